@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, Subcommand};
 
-use crate::harness::{Figure, measure};
+use crate::harness::{Figure, Plan, measure};
 use crate::report::{self, OURS, Results};
 use crate::{Library, Measure, Scale, Spec, Workload};
 
@@ -236,17 +236,22 @@ impl Bench<'_> {
 
     fn measure_row(&self, workload: &dyn Workload, entities: usize) -> Result<Vec<Figure>> {
         let spec = workload.spec();
-        let (rounds, steps) = if self.options.check {
-            (3, 3)
+        let plan = if self.options.check {
+            Plan {
+                rounds: 3,
+                warm_ups: 1,
+                steps: 3,
+            }
         } else {
-            // A timing lasts about as long at any size.
-            (
-                self.options.rounds.into(),
-                (spec.steps * spec.entities / entities).clamp(1, 200),
-            )
+            Plan {
+                rounds: self.options.rounds.into(),
+                warm_ups: spec.warm_ups,
+                // A timing lasts about as long at any size.
+                steps: (spec.steps * spec.entities / entities).clamp(1, 200),
+            }
         };
         let total = if spec.measure == Measure::Time {
-            rounds * (steps + 1)
+            plan.rounds * (plan.warm_ups + plan.steps)
         } else {
             1
         };
@@ -258,7 +263,7 @@ impl Bench<'_> {
             self.libraries,
         );
         entrants.ways.retain(|(library, _)| self.is_chosen(library));
-        measure(entrants, spec.measure, rounds, steps)
+        measure(entrants, spec.measure, plan)
     }
 
     fn profile(

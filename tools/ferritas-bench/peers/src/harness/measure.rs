@@ -15,13 +15,15 @@ pub(crate) struct Figure {
     checksum: u64,
 }
 
-/// A timed figure is the median of `rounds` timings of `steps` steps, each after a warm-up step.
-pub(crate) fn measure(
-    entrants: Entrants,
-    what: Measure,
-    rounds: usize,
-    steps: usize,
-) -> Result<Vec<Figure>> {
+/// A timed figure is the median of `rounds` timings of `steps` steps, each after `warm_ups` more.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    pub rounds: usize,
+    pub warm_ups: usize,
+    pub steps: usize,
+}
+
+pub(crate) fn measure(entrants: Entrants, what: Measure, plan: Plan) -> Result<Vec<Figure>> {
     let names: Vec<_> = entrants
         .ways
         .iter()
@@ -29,7 +31,7 @@ pub(crate) fn measure(
         .collect();
     let ways = entrants.ways.into_iter().map(|(_, way)| way);
     let results = match what {
-        Measure::Time => time(ways.map(|way| (way.build)()).collect(), rounds, steps),
+        Measure::Time => time(ways.map(|way| (way.build)()).collect(), plan),
         Measure::Heap | Measure::HeapGrowth => ways.map(|way| weigh(way, what)).collect(),
     };
     let units = entrants.units.max(1) as f64;
@@ -65,7 +67,12 @@ pub(crate) fn measure(
     Ok(figures)
 }
 
-fn time(mut runs: Vec<Box<dyn Run>>, rounds: usize, steps: usize) -> Vec<(f64, u64)> {
+fn time(mut runs: Vec<Box<dyn Run>>, plan: Plan) -> Vec<(f64, u64)> {
+    let Plan {
+        rounds,
+        warm_ups,
+        steps,
+    } = plan;
     let mut samples = vec![Vec::with_capacity(rounds); runs.len()];
     let mut order: Vec<_> = (0..runs.len()).collect();
     let mut random = fastrand::Rng::with_seed(0);
@@ -74,7 +81,9 @@ fn time(mut runs: Vec<Box<dyn Run>>, rounds: usize, steps: usize) -> Vec<(f64, u
         random.shuffle(&mut order);
         for &turn in &order {
             let run = &mut runs[turn];
-            run.step();
+            for _ in 0..warm_ups {
+                run.step();
+            }
             let start = Instant::now();
             for _ in 0..steps {
                 run.step();
@@ -110,6 +119,12 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
 mod tests {
     use super::*;
 
+    const PLAN: Plan = Plan {
+        rounds: 3,
+        warm_ups: 2,
+        steps: 4,
+    };
+
     struct Counter {
         total: u64,
         stride: u64,
@@ -134,18 +149,18 @@ mod tests {
     }
 
     #[test]
-    fn every_round_runs_a_warm_up_and_the_timed_steps() {
-        let figures = measure(counters([1, 1]), Measure::Time, 3, 4).unwrap();
-        assert_eq!(figures[1].checksum, 15);
+    fn every_round_runs_the_warm_ups_and_the_timed_steps() {
+        let figures = measure(counters([1, 1]), Measure::Time, PLAN).unwrap();
+        assert_eq!(figures[1].checksum, 18);
     }
 
     #[test]
     fn differing_checksums_are_an_error_that_names_the_libraries() {
-        let error = measure(counters([1, 2]), Measure::Time, 1, 1).unwrap_err();
+        let error = measure(counters([1, 2]), Measure::Time, PLAN).unwrap_err();
         assert!(
             error
                 .to_string()
-                .contains("0000000000000004  second (counter)")
+                .contains("0000000000000024  second (counter)")
         );
     }
 }

@@ -68,8 +68,7 @@ impl Game {
 
     #[inline]
     fn read(&self, entity: Entity) -> u64 {
-        self.at(entity)
-            .get::<&Position>(|position| position.0.digest())
+        self.at(entity).cloned::<&Position>().0.digest()
     }
 }
 
@@ -105,9 +104,9 @@ impl Library for Flecs {
                     plain::add_remove
                 }),
             ],
+            // Queries for a `DontFragment` flag are several times slower than either of these.
             Task::FlagChurn => vec![
                 way!("table, remove_all", plain::flag_churn),
-                way!("DontFragment", DontFragment, plain::flag_churn),
                 way!("CanToggle", Toggle, plain::flag_churn),
             ],
             Task::SpawnDespawn(count) => vec![
@@ -124,7 +123,6 @@ impl Library for Flecs {
             Task::ReactSparse => vec![way!("observer", reactive::sparse)],
             Task::ReactTagged => vec![
                 way!("table, remove_all", reactive::tagged),
-                way!("DontFragment", DontFragment, reactive::tagged),
                 way!("CanToggle", Toggle, reactive::tagged),
             ],
             Task::ReactBulk => vec![way!("changed tables", reactive::bulk)],
@@ -148,7 +146,8 @@ impl crate::World for Game {
 
     fn spawn(&mut self, shape: Shape, slot: u32) -> Entity {
         macro_rules! spawn {
-            ($($component:expr),*) => { self.world.entity()$(.set($component))*.id() };
+            () => { self.world.entity().id() };
+            ($($component:expr),*) => { self.world.entity_bulk(1)$(.set(&[$component]))*.build()[0] };
         }
         with_shape!(shape, slot, spawn)
     }

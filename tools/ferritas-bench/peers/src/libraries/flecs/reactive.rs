@@ -133,8 +133,7 @@ pub(super) fn frame(game: &mut Game, frames: &'static [Frame]) -> impl Stepper +
         edit(game, &frames[step.index], step.entities);
         let read = |system| match system {
             Frame::HURT => inbox::drain(system, |entity| {
-                game.at(Entity(entity))
-                    .get::<&Health>(|health| health.0 as u64)
+                game.at(Entity(entity)).cloned::<&Health>().0 as u64
             }),
             _ => read_collected(game, system),
         };
