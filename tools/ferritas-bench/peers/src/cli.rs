@@ -31,7 +31,7 @@ struct Options {
     #[arg(long)]
     json: bool,
     /// Run at a small size and only compare checksums
-    #[arg(long, conflicts_with_all = ["json", "scaling", "ways", "rounds"])]
+    #[arg(long, conflicts_with_all = ["json", "scaling", "ways", "rounds", "warm_ups"])]
     check: bool,
     /// Run a few workloads from 10,000 to 10,000,000 entities, for ferritas and hecs
     #[arg(long, conflicts_with = "entities")]
@@ -45,6 +45,9 @@ struct Options {
     /// How many timings a figure is the median of
     #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u16).range(15..))]
     rounds: u16,
+    /// Untimed steps before each timing. Rows that touch 1% of the world need hundreds to run from cache
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    warm_ups: u16,
     /// Also print every way that each library tried, on standard error
     #[arg(long)]
     ways: bool,
@@ -245,7 +248,7 @@ impl Bench<'_> {
         } else {
             Plan {
                 rounds: self.options.rounds.into(),
-                warm_ups: spec.warm_ups,
+                warm_ups: self.options.warm_ups.into(),
                 // A timing lasts about as long at any size.
                 steps: (spec.steps * spec.entities / entities).clamp(1, 200),
             }

@@ -30,7 +30,7 @@ impl AddAssign for Vec3 {
     }
 }
 
-/// A set of components that an entity is spawned with, in one call. [`with_shape!`] lists them.
+/// A set of components that an entity is spawned with, in one call. `with_shape!` lists them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     Empty,

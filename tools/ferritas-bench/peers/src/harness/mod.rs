@@ -30,9 +30,6 @@ pub struct Spec {
     pub entities: usize,
     /// Steps in one timing, at that size.
     pub steps: usize,
-    /// Untimed steps before each timing. One is enough unless a step touches only a small part of
-    /// a world that fits in cache: then the timing would be of refilling what the others evicted.
-    pub warm_ups: usize,
     /// The least speed-up that `ferritas` must reach.
     pub target: f64,
     /// The least speed-up that `ferritas_portable` must reach.
@@ -54,7 +51,6 @@ impl Spec {
             measure: Measure::Time,
             entities,
             steps,
-            warm_ups: 1,
             target,
             portable_target: None,
         }
