@@ -84,11 +84,7 @@ enum Command {
 
 /// Parses the process's arguments and does what they ask.
 pub fn main(workloads: &[Box<dyn Workload>], libraries: &[Box<dyn Library>]) -> ExitCode {
-    let bench = Bench {
-        options: Options::parse(),
-        workloads,
-        libraries,
-    };
+    let bench = Bench { options: Options::parse(), workloads, libraries };
     match bench.run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -106,43 +102,23 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     fn run(&self) -> Result<()> {
-        let specs: Vec<_> = self
-            .workloads
-            .iter()
-            .map(|workload| workload.spec())
-            .collect();
+        let specs: Vec<_> = self.workloads.iter().map(|workload| workload.spec()).collect();
         match &self.options.command {
-            Some(Command::Chart {
-                results,
-                svg,
-                markdown,
-            }) => report::publish(results, &specs, svg.as_deref(), markdown.as_deref()),
-            Some(Command::Profile {
-                workload,
-                library,
-                steps,
-                way,
-            }) => self.profile(workload, library, *steps, way.as_deref()),
+            Some(Command::Chart { results, svg, markdown }) => {
+                report::publish(results, &specs, svg.as_deref(), markdown.as_deref())
+            }
+            Some(Command::Profile { workload, library, steps, way }) => {
+                self.profile(workload, library, *steps, way.as_deref())
+            }
             None => self.compare(&specs),
         }
     }
 
     fn compare(&self, specs: &[Spec]) -> Result<()> {
         let options = &self.options;
-        let known: Vec<_> = self
-            .libraries
-            .iter()
-            .map(|library| library.name())
-            .collect();
-        if let Some(unknown) = options
-            .only
-            .iter()
-            .find(|name| !known.contains(&name.as_str()))
-        {
-            bail!(
-                "there is no library `{unknown}`. Choose from: {}",
-                known.join(", ")
-            );
+        let known: Vec<_> = self.libraries.iter().map(|library| library.name()).collect();
+        if let Some(unknown) = options.only.iter().find(|name| !known.contains(&name.as_str())) {
+            bail!("there is no library `{unknown}`. Choose from: {}", known.join(", "));
         }
         if cfg!(debug_assertions) && !options.check {
             eprintln!("warning: this is a debug build, so its timings mean little. Add --release.");
@@ -150,9 +126,7 @@ impl Bench<'_> {
 
         let mut results = Results::default();
         for (label, workload, entities) in self.rows(specs)? {
-            let figures = self
-                .measure_row(workload, entities)
-                .with_context(|| label.clone())?;
+            let figures = self.measure_row(workload, entities).with_context(|| label.clone())?;
             if options.check {
                 println!(
                     "{label}: {}",
@@ -162,13 +136,7 @@ impl Bench<'_> {
                     }
                 );
             }
-            for Figure {
-                library,
-                way,
-                value,
-                ..
-            } in figures
-            {
+            for Figure { library, way, value, .. } in figures {
                 if options.ways {
                     eprintln!("{label:22} {library:18} {way:26} {value:10.3}");
                 }
@@ -196,22 +164,14 @@ impl Bench<'_> {
         } else {
             let names: Vec<_> = specs.iter().map(|spec| spec.name).collect();
             for row in select(&names, &options.workloads)? {
-                rows.push((
-                    names[row].to_owned(),
-                    &*self.workloads[row],
-                    self.entities(specs[row]),
-                ));
+                rows.push((names[row].to_owned(), &*self.workloads[row], self.entities(specs[row])));
             }
         }
         Ok(rows)
     }
 
     fn workload(&self, name: &str) -> Result<&dyn Workload> {
-        let names: Vec<_> = self
-            .workloads
-            .iter()
-            .map(|workload| workload.spec().name)
-            .collect();
+        let names: Vec<_> = self.workloads.iter().map(|workload| workload.spec().name).collect();
         match select(&names, &[name.to_owned()])?[..] {
             [row] => Ok(&*self.workloads[row]),
             _ => bail!("several workloads start with `{name}`. Give a whole name."),
@@ -219,14 +179,8 @@ impl Bench<'_> {
     }
 
     fn entities(&self, spec: Spec) -> usize {
-        let default = if self.options.check {
-            CHECK_ENTITIES
-        } else {
-            spec.entities
-        };
-        self.options
-            .entities
-            .map_or(default, |entities| entities as usize)
+        let default = if self.options.check { CHECK_ENTITIES } else { spec.entities };
+        self.options.entities.map_or(default, |entities| entities as usize)
     }
 
     fn is_chosen(&self, library: &str) -> bool {
@@ -240,11 +194,7 @@ impl Bench<'_> {
     fn measure_row(&self, workload: &dyn Workload, entities: usize) -> Result<Vec<Figure>> {
         let spec = workload.spec();
         let plan = if self.options.check {
-            Plan {
-                rounds: 3,
-                warm_ups: 1,
-                steps: 3,
-            }
+            Plan { rounds: 3, warm_ups: 1, steps: 3 }
         } else {
             Plan {
                 rounds: self.options.rounds.into(),
@@ -253,56 +203,24 @@ impl Bench<'_> {
                 steps: (spec.steps * spec.entities / entities).clamp(1, 200),
             }
         };
-        let total = if spec.measure == Measure::Time {
-            plan.rounds * (plan.warm_ups + plan.steps)
-        } else {
-            1
-        };
-        let mut entrants = workload.entrants(
-            Scale {
-                entities,
-                steps: total,
-            },
-            self.libraries,
-        );
+        let total = if spec.measure == Measure::Time { plan.rounds * (plan.warm_ups + plan.steps) } else { 1 };
+        let mut entrants = workload.entrants(Scale { entities, steps: total }, self.libraries);
         entrants.ways.retain(|(library, _)| self.is_chosen(library));
         measure(entrants, spec.measure, plan)
     }
 
-    fn profile(
-        &self,
-        workload: &str,
-        library: &str,
-        steps: usize,
-        way: Option<&str>,
-    ) -> Result<()> {
+    fn profile(&self, workload: &str, library: &str, steps: usize, way: Option<&str>) -> Result<()> {
         let workload = self.workload(workload)?;
         let spec = workload.spec();
-        ensure!(
-            spec.measure == Measure::Time || steps == 1,
-            "{} has a single step. Add --steps 1.",
-            spec.name
-        );
-        let scale = Scale {
-            entities: self.entities(spec),
-            steps,
-        };
+        ensure!(spec.measure == Measure::Time || steps == 1, "{} has a single step. Add --steps 1.", spec.name);
+        let scale = Scale { entities: self.entities(spec), steps };
         let ways = workload.entrants(scale, self.libraries).ways;
-        let known: Vec<_> = ways
-            .iter()
-            .map(|(library, way)| format!("{library} --way '{}'", way.name))
-            .collect();
+        let known: Vec<_> = ways.iter().map(|(library, way)| format!("{library} --way '{}'", way.name)).collect();
         let (_, chosen) = ways
             .into_iter()
-            .find(|(name, candidate)| {
-                *name == library && way.is_none_or(|way| way == candidate.name)
-            })
+            .find(|(name, candidate)| *name == library && way.is_none_or(|way| way == candidate.name))
             .with_context(|| {
-                format!(
-                    "{} has no such library or way. Choose from:\n  {}",
-                    spec.name,
-                    known.join("\n  ")
-                )
+                format!("{} has no such library or way. Choose from:\n  {}", spec.name, known.join("\n  "))
             })?;
         let mut run = (chosen.build)();
         profiled_steps(&mut *run, steps);
@@ -321,24 +239,12 @@ fn profiled_steps(run: &mut dyn crate::Run, steps: usize) {
 /// The positions of the names asked for. A whole name means that one alone; nothing means all.
 fn select(names: &[&str], asked: &[String]) -> Result<Vec<usize>> {
     let matches = |name: &str, word: &str| {
-        if names.contains(&word) {
-            name == word
-        } else {
-            name.starts_with(word)
-        }
+        if names.contains(&word) { name == word } else { name.starts_with(word) }
     };
-    if let Some(unknown) = asked
-        .iter()
-        .find(|word| !names.iter().any(|name| matches(name, word)))
-    {
-        bail!(
-            "no workload starts with `{unknown}`. Choose from: {}",
-            names.join(", ")
-        );
+    if let Some(unknown) = asked.iter().find(|word| !names.iter().any(|name| matches(name, word))) {
+        bail!("no workload starts with `{unknown}`. Choose from: {}", names.join(", "));
     }
-    Ok((0..names.len())
-        .filter(|&row| asked.is_empty() || asked.iter().any(|word| matches(names[row], word)))
-        .collect())
+    Ok((0..names.len()).filter(|&row| asked.is_empty() || asked.iter().any(|word| matches(names[row], word))).collect())
 }
 
 #[cfg(test)]
@@ -356,9 +262,6 @@ mod tests {
     #[test]
     fn an_unknown_name_is_an_error_that_lists_the_known_ones() {
         let error = select(&NAMES, &["frame".into(), "x".into()]).unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            "no workload starts with `x`. Choose from: scattered_50, scattered_5, frame"
-        );
+        assert_eq!(error.to_string(), "no workload starts with `x`. Choose from: scattered_50, scattered_5, frame");
     }
 }

@@ -62,30 +62,18 @@ pub mod values {
 
     #[inline]
     pub fn position(slot: u32) -> Vec3 {
-        Vec3 {
-            x: slot as f32,
-            y: 2.0,
-            z: 3.0,
-        }
+        Vec3 { x: slot as f32, y: 2.0, z: 3.0 }
     }
 
     #[inline]
     pub fn velocity(slot: u32) -> Vec3 {
-        Vec3 {
-            x: 1.0,
-            y: 0.5,
-            z: (slot & 7) as f32,
-        }
+        Vec3 { x: 1.0, y: 0.5, z: (slot & 7) as f32 }
     }
 
     /// The position that a step writes to its `pick`th entity; it never equals the one it replaces.
     #[inline]
     pub fn replacement(step: usize, pick: usize) -> Vec3 {
-        Vec3 {
-            x: pick as u32 as f32,
-            y: step as u32 as f32,
-            z: -1.0,
-        }
+        Vec3 { x: pick as u32 as f32, y: step as u32 as f32, z: -1.0 }
     }
 }
 
@@ -122,10 +110,7 @@ macro_rules! components {
 macro_rules! with_shape {
     ($shape:expr, $slot:expr, $spawn:ident) => {{
         use $crate::{Shape, values};
-        let (p, v) = (
-            Position(values::position($slot)),
-            Velocity(values::velocity($slot)),
-        );
+        let (p, v) = (Position(values::position($slot)), Velocity(values::velocity($slot)));
         let (h, x) = (Health(values::HEALTH), values::EXTRA);
         match $shape {
             Shape::Empty => $spawn!(),

@@ -1,9 +1,7 @@
 //! The rows of the table: their sizes, targets and scripts. [`Task`] says what a step does.
 
 use crate::job::history::{History, MIXED_SHAPES, draw};
-use crate::{
-    Entrants, FLAGS, Frame, Job, Library, Measure, Part, Scale, Shape, Spec, Task, Workload,
-};
+use crate::{Entrants, FLAGS, Frame, Job, Library, Measure, Part, Scale, Shape, Spec, Task, Workload};
 
 /// A row that offers one job to every library.
 struct Row {
@@ -18,16 +16,8 @@ impl Workload for Row {
 
     fn entrants(&self, scale: Scale, libraries: &[Box<dyn Library>]) -> Entrants {
         let job = (self.job)(scale);
-        let ways = libraries.iter().flat_map(|library| {
-            library
-                .ways(&job)
-                .into_iter()
-                .map(|way| (library.name(), way))
-        });
-        Entrants {
-            units: job.units,
-            ways: ways.collect(),
-        }
+        let ways = libraries.iter().flat_map(|library| library.ways(&job).into_iter().map(|way| (library.name(), way)));
+        Entrants { units: job.units, ways: ways.collect() }
     }
 }
 
@@ -138,19 +128,11 @@ pub fn add_remove(scale: Scale) -> Job {
 
 /// The job of `spawn_despawn`, for rows that repeat it in another setting.
 pub fn spawn_despawn(scale: Scale) -> Job {
-    Job::new(
-        Task::SpawnDespawn(scale.entities as u32),
-        scale.entities,
-        History::new(),
-    )
+    Job::new(Task::SpawnDespawn(scale.entities as u32), scale.entities, History::new())
 }
 
 fn build_despawn(scale: Scale) -> Job {
-    Job::new(
-        Task::BuildDespawn(scale.entities as u32),
-        scale.entities,
-        History::new(),
-    )
+    Job::new(Task::BuildDespawn(scale.entities as u32), scale.entities, History::new())
 }
 
 /// 1,000 whatever the size of the world, unless it is too small for that.
@@ -159,15 +141,11 @@ fn changes(scale: Scale) -> usize {
 }
 
 fn flag_churn(scale: Scale) -> Job {
-    Job::picking(Task::FlagChurn, scale, movers(scale), |history| {
-        history.pick(changes(scale))
-    })
+    Job::picking(Task::FlagChurn, scale, movers(scale), |history| history.pick(changes(scale)))
 }
 
 fn replacing(task: Task, scale: Scale) -> Job {
-    Job::picking(task, scale, movers(scale), |history| {
-        history.pick(changes(scale))
-    })
+    Job::picking(task, scale, movers(scale), |history| history.pick(changes(scale)))
 }
 
 /// A random tenth of the world are standing members, and another tenth are kept out by `F1`.
@@ -176,43 +154,26 @@ fn react_enter(scale: Scale) -> Job {
     let tenth = scale.entities / 10;
     let mut flagged = history.pick(scale.entities);
     let mut plain = flagged.split_off(2 * tenth);
-    flagged
-        .iter()
-        .for_each(|&slot| history.add(slot, Part::Flag(0)));
+    flagged.iter().for_each(|&slot| history.add(slot, Part::Flag(0)));
     let mut blocked = flagged.split_off(tenth);
-    blocked
-        .iter()
-        .for_each(|&slot| history.add(slot, Part::Flag(1)));
+    blocked.iter().for_each(|&slot| history.add(slot, Part::Flag(1)));
     let half = changes(scale) / 2;
     Job::picking(Task::ReactEnter, scale, history, |history| {
-        [&mut plain, &mut blocked]
-            .map(|pool| draw(&mut history.random, pool, half))
-            .concat()
+        [&mut plain, &mut blocked].map(|pool| draw(&mut history.random, pool, half)).concat()
     })
 }
 
 fn memory_dense(scale: Scale) -> Job {
-    Job::new(
-        Task::MemoryDense(scale.entities as u32),
-        scale.entities,
-        History::new(),
-    )
+    Job::new(Task::MemoryDense(scale.entities as u32), scale.entities, History::new())
 }
 
 fn memory_sparse(scale: Scale) -> Job {
-    Job::picking(Task::MemorySparse, scale, movers(scale), |history| {
-        history.pick(scale.entities / 100)
-    })
+    Job::picking(Task::MemorySparse, scale, movers(scale), |history| history.pick(scale.entities / 100))
 }
 
 fn index_lookup(scale: Scale) -> Job {
     let mut history = History::of(scale.entities, &[Shape::P]);
     let order = history.pick(scale.entities);
     let keys: Vec<_> = order.iter().map(|&slot| Task::key(slot as usize)).collect();
-    Job::with_picks(
-        Task::IndexLookup(keys.leak()),
-        scale.entities,
-        history,
-        vec![order],
-    )
+    Job::with_picks(Task::IndexLookup(keys.leak()), scale.entities, history, vec![order])
 }

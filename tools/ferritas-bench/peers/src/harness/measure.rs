@@ -24,11 +24,7 @@ pub(crate) struct Plan {
 }
 
 pub(crate) fn measure(entrants: Entrants, what: Measure, plan: Plan) -> Result<Vec<Figure>> {
-    let names: Vec<_> = entrants
-        .ways
-        .iter()
-        .map(|(library, way)| (*library, way.name))
-        .collect();
+    let names: Vec<_> = entrants.ways.iter().map(|(library, way)| (*library, way.name)).collect();
     let ways = entrants.ways.into_iter().map(|(_, way)| way);
     let results = match what {
         Measure::Time => time(ways.map(|way| (way.build)()).collect(), plan),
@@ -38,41 +34,21 @@ pub(crate) fn measure(entrants: Entrants, what: Measure, plan: Plan) -> Result<V
     let figures: Vec<_> = names
         .into_iter()
         .zip(results)
-        .map(|((library, way), (total, checksum))| Figure {
-            library,
-            way,
-            value: total / units,
-            checksum,
-        })
+        .map(|((library, way), (total, checksum))| Figure { library, way, value: total / units, checksum })
         .collect();
 
-    if figures
-        .windows(2)
-        .any(|pair| pair[0].checksum != pair[1].checksum)
-    {
+    if figures.windows(2).any(|pair| pair[0].checksum != pair[1].checksum) {
         let lines: Vec<_> = figures
             .iter()
-            .map(|figure| {
-                format!(
-                    "  {:016x}  {} ({})",
-                    figure.checksum, figure.library, figure.way
-                )
-            })
+            .map(|figure| format!("  {:016x}  {} ({})", figure.checksum, figure.library, figure.way))
             .collect();
-        bail!(
-            "the checksums differ, so not all did the same work:\n{}",
-            lines.join("\n")
-        );
+        bail!("the checksums differ, so not all did the same work:\n{}", lines.join("\n"));
     }
     Ok(figures)
 }
 
 fn time(mut runs: Vec<Box<dyn Run>>, plan: Plan) -> Vec<(f64, u64)> {
-    let Plan {
-        rounds,
-        warm_ups,
-        steps,
-    } = plan;
+    let Plan { rounds, warm_ups, steps } = plan;
     let mut samples = vec![Vec::with_capacity(rounds); runs.len()];
     let mut order: Vec<_> = (0..runs.len()).collect();
     let mut random = fastrand::Rng::with_seed(0);
@@ -91,21 +67,13 @@ fn time(mut runs: Vec<Box<dyn Run>>, plan: Plan) -> Vec<(f64, u64)> {
             samples[turn].push(start.elapsed().as_nanos() as f64 / steps as f64);
         }
     }
-    samples
-        .into_iter()
-        .zip(runs)
-        .map(|(samples, mut run)| (median(samples), run.checksum()))
-        .collect()
+    samples.into_iter().zip(runs).map(|(samples, mut run)| (median(samples), run.checksum())).collect()
 }
 
 fn weigh(way: Way, what: Measure) -> (f64, u64) {
     let (mut run, built) = heap::growth(way.build);
     let ((), grown) = heap::growth(|| run.step());
-    let bytes = if what == Measure::Heap {
-        built + grown
-    } else {
-        grown
-    };
+    let bytes = if what == Measure::Heap { built + grown } else { grown };
     (bytes as f64, run.checksum())
 }
 
@@ -119,11 +87,7 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
 mod tests {
     use super::*;
 
-    const PLAN: Plan = Plan {
-        rounds: 3,
-        warm_ups: 2,
-        steps: 4,
-    };
+    const PLAN: Plan = Plan { rounds: 3, warm_ups: 2, steps: 4 };
 
     struct Counter {
         total: u64,
@@ -142,10 +106,7 @@ mod tests {
 
     fn counters(strides: [u64; 2]) -> Entrants {
         let way = |stride| Way::new("counter", move || Counter { total: 0, stride });
-        Entrants {
-            units: 1,
-            ways: vec![("first", way(strides[0])), ("second", way(strides[1]))],
-        }
+        Entrants { units: 1, ways: vec![("first", way(strides[0])), ("second", way(strides[1]))] }
     }
 
     #[test]
@@ -157,10 +118,6 @@ mod tests {
     #[test]
     fn differing_checksums_are_an_error_that_names_the_libraries() {
         let error = measure(counters([1, 2]), Measure::Time, PLAN).unwrap_err();
-        assert!(
-            error
-                .to_string()
-                .contains("0000000000000024  second (counter)")
-        );
+        assert!(error.to_string().contains("0000000000000024  second (counter)"));
     }
 }

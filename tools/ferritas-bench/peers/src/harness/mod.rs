@@ -38,22 +38,8 @@ pub struct Spec {
 
 impl Spec {
     /// A timed row.
-    pub const fn new(
-        name: &'static str,
-        unit: &'static str,
-        entities: usize,
-        steps: usize,
-        target: f64,
-    ) -> Self {
-        Self {
-            name,
-            unit,
-            measure: Measure::Time,
-            entities,
-            steps,
-            target,
-            portable_target: None,
-        }
+    pub const fn new(name: &'static str, unit: &'static str, entities: usize, steps: usize, target: f64) -> Self {
+        Self { name, unit, measure: Measure::Time, entities, steps, target, portable_target: None }
     }
 }
 
@@ -93,10 +79,7 @@ pub struct Way {
 impl Way {
     /// For a row that is not a [`Job`](crate::Job). `build` is not timed.
     pub fn new<R: Run + 'static>(name: &'static str, build: impl FnOnce() -> R + 'static) -> Self {
-        Self {
-            name,
-            build: Box::new(|| Box::new(build())),
-        }
+        Self { name, build: Box::new(|| Box::new(build())) }
     }
 }
 

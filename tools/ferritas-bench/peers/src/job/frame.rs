@@ -72,12 +72,7 @@ impl Stage {
             history.add(slot, Part::Flag(flag as u8));
             raised.push((slot, flag));
         }
-        Self {
-            history,
-            entities,
-            standing: raised.len(),
-            raised,
-        }
+        Self { history, entities, standing: raised.len(), raised }
     }
 
     fn next_frame(&mut self) -> Frame {
@@ -89,14 +84,8 @@ impl Stage {
         let (flagged, respawned) = rest.split_at(flagged);
         let random = &mut self.history.random;
 
-        let mut frame = Frame {
-            damaged: damaged.to_vec(),
-            ..Frame::default()
-        };
-        frame.respawned = respawned
-            .iter()
-            .map(|&slot| (slot, Shape::Actor(random.u8(..ACTOR_KINDS))))
-            .collect();
+        let mut frame = Frame { damaged: damaged.to_vec(), ..Frame::default() };
+        frame.respawned = respawned.iter().map(|&slot| (slot, Shape::Actor(random.u8(..ACTOR_KINDS)))).collect();
         let dying: foldhash::HashSet<_> = respawned.iter().collect();
         self.raised.retain(|(slot, _)| !dying.contains(slot));
 

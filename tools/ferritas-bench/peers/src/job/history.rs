@@ -28,12 +28,7 @@ pub(crate) struct History {
 
 impl History {
     pub fn new() -> Self {
-        Self {
-            random: Rng::with_seed(1),
-            edits: Vec::new(),
-            living: Vec::new(),
-            moving: Vec::new(),
-        }
+        Self { random: Rng::with_seed(1), edits: Vec::new(), living: Vec::new(), moving: Vec::new() }
     }
 
     /// `count` entities that take the shapes in turn.
@@ -54,10 +49,7 @@ impl History {
         let slot = self.moving.len() as u32;
         self.edits.push(Edit::Spawn(shape));
         self.living.push(slot);
-        self.moving.push(matches!(
-            shape,
-            Shape::PV | Shape::PVExtra | Shape::Actor(..4)
-        ));
+        self.moving.push(matches!(shape, Shape::PV | Shape::PVExtra | Shape::Actor(..4)));
         slot
     }
 
@@ -82,9 +74,7 @@ impl History {
     /// Destroys a random share of the living.
     pub fn thinned(mut self, percent: usize) -> Self {
         for _ in 0..(self.living.len() * percent).div_ceil(100) {
-            let slot = self
-                .living
-                .swap_remove(self.random.usize(..self.living.len()));
+            let slot = self.living.swap_remove(self.random.usize(..self.living.len()));
             self.edits.push(Edit::Destroy(slot));
         }
         self
@@ -109,16 +99,11 @@ impl History {
 
     /// How many living entities a move touches.
     pub fn movers(&self) -> usize {
-        self.living
-            .iter()
-            .filter(|&&slot| self.moving[slot as usize])
-            .count()
+        self.living.iter().filter(|&&slot| self.moving[slot as usize]).count()
     }
 
     pub fn has_flags(&self) -> bool {
-        self.edits
-            .iter()
-            .any(|edit| matches!(edit, Edit::Add(_, Part::Flag(_))))
+        self.edits.iter().any(|edit| matches!(edit, Edit::Add(_, Part::Flag(_))))
     }
 
     /// Returns the handles, by slot.

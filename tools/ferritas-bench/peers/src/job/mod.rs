@@ -62,10 +62,7 @@ impl<'a, E> Step<'a, E> {
         E: Copy,
     {
         let index = self.index;
-        self.picks
-            .iter()
-            .enumerate()
-            .map(move |(pick, &entity)| (entity, values::replacement(index, pick)))
+        self.picks.iter().enumerate().map(move |(pick, &entity)| (entity, values::replacement(index, pick)))
     }
 }
 
@@ -91,17 +88,8 @@ impl Job {
         Self::with_picks(task, units, history, vec![Vec::new()])
     }
 
-    pub(crate) fn with_picks(
-        task: Task,
-        units: usize,
-        history: History,
-        picks: Vec<Vec<u32>>,
-    ) -> Self {
-        Self {
-            task,
-            units,
-            script: Rc::new(Script { history, picks }),
-        }
+    pub(crate) fn with_picks(task: Task, units: usize, history: History, picks: Vec<Vec<u32>>) -> Self {
+        Self { task, units, script: Rc::new(Script { history, picks }) }
     }
 
     /// A job whose steps each hit fresh picks, one unit each.
@@ -111,9 +99,7 @@ impl Job {
         mut history: History,
         mut pick: impl FnMut(&mut History) -> Vec<u32>,
     ) -> Self {
-        let picks: Vec<_> = (0..scale.steps.clamp(1, Self::PICK_CYCLE))
-            .map(|_| pick(&mut history))
-            .collect();
+        let picks: Vec<_> = (0..scale.steps.clamp(1, Self::PICK_CYCLE)).map(|_| pick(&mut history)).collect();
         Self::with_picks(task, picks[0].len(), history, picks)
     }
 

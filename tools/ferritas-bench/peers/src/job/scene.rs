@@ -22,35 +22,19 @@ pub(super) struct Scene<W: World, S> {
 }
 
 impl<W: World, S> Scene<W, S> {
-    pub(super) fn new(
-        script: Rc<Script>,
-        mut world: W,
-        setup: impl FnOnce(&mut W, &[W::Entity]) -> S,
-    ) -> Self {
+    pub(super) fn new(script: Rc<Script>, mut world: W, setup: impl FnOnce(&mut W, &[W::Entity]) -> S) -> Self {
         let entities = script.history.replay(&mut world);
-        let handles =
-            |slots: &Vec<u32>| slots.iter().map(|&slot| entities[slot as usize]).collect();
+        let handles = |slots: &Vec<u32>| slots.iter().map(|&slot| entities[slot as usize]).collect();
         let picks = script.picks.iter().map(handles).collect();
         let step = setup(&mut world, &entities);
-        Self {
-            script,
-            step,
-            world,
-            entities,
-            picks,
-            index: 0,
-            results: 0,
-        }
+        Self { script, step, world, entities, picks, index: 0, results: 0 }
     }
 }
 
 impl<W: World, S: FnMut(&mut W, Step<'_, W::Entity>) -> u64> Run for Scene<W, S> {
     fn step(&mut self) {
-        let step = Step {
-            index: self.index,
-            picks: &self.picks[self.index % self.picks.len()],
-            entities: &mut self.entities,
-        };
+        let step =
+            Step { index: self.index, picks: &self.picks[self.index % self.picks.len()], entities: &mut self.entities };
         self.results = mix(self.results ^ (self.step)(black_box(&mut self.world), step));
         self.index += 1;
     }
@@ -59,25 +43,14 @@ impl<W: World, S: FnMut(&mut W, Step<'_, W::Entity>) -> u64> Run for Scene<W, S>
     fn checksum(&mut self) -> u64 {
         let mut sum = mix(self.results ^ self.world.count() as u64);
         let mut add = |value: u64| sum = mix(sum ^ value);
-        for (rank, slot) in self
-            .script
-            .history
-            .living_in_order()
-            .into_iter()
-            .enumerate()
-        {
+        for (rank, slot) in self.script.history.living_in_order().into_iter().enumerate() {
             let entity = self.entities[slot as usize];
             match self.world.position(entity) {
-                Some(Vec3 { x, y, z }) => [x, y, z]
-                    .into_iter()
-                    .for_each(|axis| add(axis.to_bits().into())),
+                Some(Vec3 { x, y, z }) => [x, y, z].into_iter().for_each(|axis| add(axis.to_bits().into())),
                 None => add(u64::MAX),
             }
             if rank < FULLY_CHECKED {
-                add(self
-                    .world
-                    .health(entity)
-                    .map_or(u64::MAX, |health| u64::from(health as u32)));
+                add(self.world.health(entity).map_or(u64::MAX, |health| u64::from(health as u32)));
                 (0..FLAGS as u8).for_each(|flag| add(self.world.has_flag(entity, flag).into()));
             }
         }

@@ -23,18 +23,12 @@ impl Library for Baseline {
                 }
             })],
             Task::IndexLookup(keys) => {
-                vec![
-                    job.way_with("foldhash map", Positions::default, move |_, entities| {
-                        let map: HashMap<u64, u64> =
-                            (0..).map(Task::key).zip(entities.iter().copied()).collect();
-                        move |_: &mut Positions, step: Step<u64>| {
-                            keys.iter()
-                                .zip(step.picks)
-                                .filter(|&(key, pick)| map.get(key) == Some(pick))
-                                .count() as u64
-                        }
-                    }),
-                ]
+                vec![job.way_with("foldhash map", Positions::default, move |_, entities| {
+                    let map: HashMap<u64, u64> = (0..).map(Task::key).zip(entities.iter().copied()).collect();
+                    move |_: &mut Positions, step: Step<u64>| {
+                        keys.iter().zip(step.picks).filter(|&(key, pick)| map.get(key) == Some(pick)).count() as u64
+                    }
+                })]
             }
             _ => Vec::new(),
         }
@@ -49,8 +43,7 @@ impl World for Positions {
     type Entity = u64;
 
     fn spawn(&mut self, shape: Shape, slot: u32) -> u64 {
-        self.0
-            .push((shape != Shape::Empty).then(|| values::position(slot)));
+        self.0.push((shape != Shape::Empty).then(|| values::position(slot)));
         slot.into()
     }
 

@@ -36,13 +36,9 @@ impl Results {
     }
 
     fn from_json(text: &str) -> Result<Self> {
-        let rows: IndexMap<String, Row> =
-            serde_json::from_str(text).context("it is not the output of --json")?;
+        let rows: IndexMap<String, Row> = serde_json::from_str(text).context("it is not the output of --json")?;
         for (workload, row) in &rows {
-            ensure!(
-                row.values().all(|&figure| figure > 0.0),
-                "{workload} has a figure that is not positive"
-            );
+            ensure!(row.values().all(|&figure| figure > 0.0), "{workload} has a figure that is not positive");
         }
         Ok(Self(rows))
     }
@@ -65,13 +61,8 @@ impl Results {
 
 /// The row's baseline, or else its fastest peer, divided by `library`.
 fn speed_up(row: &Row, library: &str) -> Option<f64> {
-    let peers = row
-        .iter()
-        .filter(|(name, _)| ![OURS, PORTABLE].contains(&name.as_str()));
-    let rival = row
-        .get(BASELINE)
-        .copied()
-        .or_else(|| peers.map(|(_, &figure)| figure).reduce(f64::min))?;
+    let peers = row.iter().filter(|(name, _)| ![OURS, PORTABLE].contains(&name.as_str()));
+    let rival = row.get(BASELINE).copied().or_else(|| peers.map(|(_, &figure)| figure).reduce(f64::min))?;
     Some(rival / row.get(library)?)
 }
 
@@ -80,20 +71,12 @@ fn spec_of<'a>(specs: &'a [Spec], workload: &str) -> Option<&'a Spec> {
 }
 
 /// Writes the table and the chart of the median of the runs in `files`.
-pub(crate) fn publish(
-    files: &[PathBuf],
-    specs: &[Spec],
-    svg: Option<&Path>,
-    markdown: Option<&Path>,
-) -> Result<()> {
+pub(crate) fn publish(files: &[PathBuf], specs: &[Spec], svg: Option<&Path>, markdown: Option<&Path>) -> Result<()> {
     let read = |file: &PathBuf| Results::from_json(&fs::read_to_string(file)?);
-    let runs = files
-        .iter()
-        .map(|file| read(file).with_context(|| format!("cannot read {}", file.display())));
+    let runs = files.iter().map(|file| read(file).with_context(|| format!("cannot read {}", file.display())));
     let results = Results::median_of(&runs.collect::<Result<Vec<_>>>()?);
-    let write = |file: &Path, text: String| {
-        fs::write(file, text).with_context(|| format!("cannot write {}", file.display()))
-    };
+    let write =
+        |file: &Path, text: String| fs::write(file, text).with_context(|| format!("cannot write {}", file.display()));
     if let Some(file) = svg {
         write(file, chart::draw(&results, specs)?)?;
     }
@@ -115,12 +98,7 @@ mod tests {
 
     #[test]
     fn each_cell_takes_its_own_median() {
-        let runs = [
-            r#""a": 1, "b": 9"#,
-            r#""a": 2, "b": 1"#,
-            r#""a": 8, "b": 4"#,
-        ]
-        .map(results);
+        let runs = [r#""a": 1, "b": 9"#, r#""a": 2, "b": 1"#, r#""a": 8, "b": 4"#].map(results);
         assert_eq!(Results::median_of(&runs).0, results(r#""a": 2, "b": 4"#).0);
     }
 
@@ -132,15 +110,8 @@ mod tests {
 
     #[test]
     fn a_row_misses_its_target_if_either_path_does() {
-        let spec = Spec {
-            portable_target: Some(0.8),
-            ..Spec::new("move", "move", 1, 1, 2.0)
-        };
-        let met = |row| {
-            Table::new(&results(row), &[spec])
-                .to_text()
-                .ends_with("yes\n")
-        };
+        let spec = Spec { portable_target: Some(0.8), ..Spec::new("move", "move", 1, 1, 2.0) };
+        let met = |row| Table::new(&results(row), &[spec]).to_text().ends_with("yes\n");
         assert!(met(r#""ferritas": 1, "ferritas_portable": 2, "a": 2"#));
         assert!(!met(r#""ferritas": 1.1, "ferritas_portable": 2, "a": 2"#));
         assert!(!met(r#""ferritas": 1, "ferritas_portable": 3, "a": 2"#));

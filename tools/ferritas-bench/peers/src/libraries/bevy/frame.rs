@@ -21,13 +21,9 @@ pub(super) fn hooked<const SPARSE: bool, const HOOKED: bool>() -> Game<SPARSE> {
     for (flag, hook) in hooks.into_iter().enumerate() {
         with_flag!(flag, F => world.register_component_hooks::<Stored<F, SPARSE>>().on_add(hook));
     }
-    world
-        .register_component_hooks::<Position>()
-        .on_add(collect::<{ Frame::BORN }>);
+    world.register_component_hooks::<Position>().on_add(collect::<{ Frame::BORN }>);
     if HOOKED {
-        world
-            .register_component_hooks::<Health>()
-            .on_insert(collect::<{ Frame::HURT }>);
+        world.register_component_hooks::<Health>().on_insert(collect::<{ Frame::HURT }>);
     }
     Game(world)
 }
@@ -39,20 +35,14 @@ pub(super) fn play<const SPARSE: bool, const HOOKED: bool>(
     inbox::clear();
     world.clear_trackers();
     let (mut movers, mut positions) = (world.query(), world.query::<&Position>());
-    let (mut healths, mut ticked_healths) =
-        (world.query::<&mut Health>(), world.query::<Ref<Health>>());
+    let (mut healths, mut ticked_healths) = (world.query::<&mut Health>(), world.query::<Ref<Health>>());
     move |game: &mut Game<SPARSE>, step: Step| {
         let frame = &frames[step.index];
         plain::move_unnoticed(&mut movers, &mut game.0);
-        let damaged = frame
-            .damaged
-            .iter()
-            .map(|&slot| step.entities[slot as usize]);
+        let damaged = frame.damaged.iter().map(|&slot| step.entities[slot as usize]);
         if HOOKED {
             for entity in damaged {
-                game.0
-                    .entity_mut(entity)
-                    .modify_component(|health: &mut Health| health.0 -= 1);
+                game.0.entity_mut(entity).modify_component(|health: &mut Health| health.0 -= 1);
             }
         } else {
             let mut healths = healths.query_mut(&mut game.0);
@@ -68,24 +58,14 @@ pub(super) fn play<const SPARSE: bool, const HOOKED: bool>(
             sum_changed(&mut ticked_healths, world, |health| health.0 as u64)
         };
         let positions = positions.query(world);
-        let read = |system| {
-            Frame::weigh(
-                system,
-                drain(system, |entity| positions.get(entity).unwrap().0.digest()),
-            )
-        };
-        let total = Frame::weigh(Frame::HURT, hurt)
-            + (0..FLAGS).chain([Frame::BORN]).map(read).sum::<u64>();
+        let read = |system| Frame::weigh(system, drain(system, |entity| positions.get(entity).unwrap().0.digest()));
+        let total = Frame::weigh(Frame::HURT, hurt) + (0..FLAGS).chain([Frame::BORN]).map(read).sum::<u64>();
         world.clear_trackers();
         total
     }
 }
 
-fn toggle_and_respawn<const SPARSE: bool>(
-    game: &mut Game<SPARSE>,
-    frame: &Frame,
-    entities: &mut [Entity],
-) {
+fn toggle_and_respawn<const SPARSE: bool>(game: &mut Game<SPARSE>, frame: &Frame, entities: &mut [Entity]) {
     for flag in 0..FLAGS {
         with_flag!(flag, F => {
             let flagged = frame.flagged[flag].iter().map(|&slot| entities[slot as usize]);

@@ -17,11 +17,7 @@ components!(#[derive(Component)]);
 struct Stored<T, const SPARSE: bool>(T);
 
 impl<T: Send + Sync + 'static, const SPARSE: bool> Component for Stored<T, SPARSE> {
-    const STORAGE_TYPE: StorageType = if SPARSE {
-        StorageType::SparseSet
-    } else {
-        StorageType::Table
-    };
+    const STORAGE_TYPE: StorageType = if SPARSE { StorageType::SparseSet } else { StorageType::Table };
     type Mutability = Mutable;
 }
 
@@ -62,26 +58,17 @@ impl Library for Bevy {
             };
             ($name:literal, $new:expr, $setup:expr) => {
                 vec![
-                    way!(
-                        concat!($name, ", sparse"),
-                        || -> Game<true> { $new() },
-                        $setup
-                    ),
-                    way!(
-                        concat!($name, ", table"),
-                        || -> Game<false> { $new() },
-                        $setup
-                    ),
+                    way!(concat!($name, ", sparse"), || -> Game<true> { $new() }, $setup),
+                    way!(concat!($name, ", table"), || -> Game<false> { $new() }, $setup),
                 ]
             };
         }
         match job.task {
             Task::Move if job.has_flags() => in_both_storages!("contiguous", plain::move_all),
             Task::Move => vec![way!("contiguous", plain::move_all)],
-            Task::RandomGet => vec![
-                way!("Query::get", plain::random_get),
-                way!("World::get", |_| plain::random_get_from_world),
-            ],
+            Task::RandomGet => {
+                vec![way!("Query::get", plain::random_get), way!("World::get", |_| plain::random_get_from_world)]
+            }
             Task::AddRemove => in_both_storages!("insert_batch", |_| plain::add_remove),
             Task::FlagChurn => in_both_storages!("insert_batch", plain::flag_churn),
             Task::SpawnDespawn(count) => vec![way!("one by one", |_| plain::spawn_despawn(count))],
@@ -89,16 +76,8 @@ impl Library for Bevy {
                 in_both_storages!("one by one", |_| plain::build_despawn(count))
             }
             Task::ReactSparse => vec![
-                way!(
-                    "hook",
-                    reactive::hooked_on_position,
-                    reactive::sparse_by_callback
-                ),
-                way!(
-                    "observer",
-                    reactive::observed_on_position,
-                    reactive::sparse_by_callback
-                ),
+                way!("hook", reactive::hooked_on_position, reactive::sparse_by_callback),
+                way!("observer", reactive::observed_on_position, reactive::sparse_by_callback),
                 way!("Changed", reactive::sparse_by_filter),
             ],
             Task::ReactTagged => in_both_storages!("marker", reactive::tagged),
@@ -108,28 +87,15 @@ impl Library for Bevy {
                 way!("Changed", reactive::bulk_by_filter),
             ],
             Task::ReactEnter => [
-                in_both_storages!(
-                    "hooks",
-                    reactive::hooked_on_flags,
-                    reactive::enter_by_callbacks
-                ),
-                in_both_storages!(
-                    "observers",
-                    reactive::observed_on_flags,
-                    reactive::enter_by_callbacks
-                ),
+                in_both_storages!("hooks", reactive::hooked_on_flags, reactive::enter_by_callbacks),
+                in_both_storages!("observers", reactive::observed_on_flags, reactive::enter_by_callbacks),
                 in_both_storages!("Added, removed", reactive::enter_by_filter),
             ]
             .into_iter()
             .flatten()
             .collect(),
             Task::Frame(frames) => [
-                in_both_storages!("hooks", frame::hooked::<_, true>, |world| frame::play::<
-                    _,
-                    true,
-                >(
-                    world, frames
-                )),
+                in_both_storages!("hooks", frame::hooked::<_, true>, |world| frame::play::<_, true>(world, frames)),
                 in_both_storages!("hooks, Changed", frame::hooked::<_, false>, |world| {
                     frame::play::<_, false>(world, frames)
                 }),
@@ -169,11 +135,7 @@ impl<const SPARSE: bool> crate::World for Game<SPARSE> {
 
     fn health(&self, entity: Entity) -> Option<i32> {
         let plain = self.0.get::<Health>(entity);
-        Some(
-            plain
-                .or_else(|| Some(&self.0.get::<Stored<Health, SPARSE>>(entity)?.0))?
-                .0,
-        )
+        Some(plain.or_else(|| Some(&self.0.get::<Stored<Health, SPARSE>>(entity)?.0))?.0)
     }
 
     fn has_flag(&self, entity: Entity, flag: u8) -> bool {
@@ -181,14 +143,8 @@ impl<const SPARSE: bool> crate::World for Game<SPARSE> {
     }
 
     fn count(&mut self) -> usize {
-        type Placed<const SPARSE: bool> = Or<(
-            With<Position>,
-            With<SummarisedPosition>,
-            With<Stored<Position, SPARSE>>,
-        )>;
-        self.0
-            .query_filtered::<(), Placed<SPARSE>>()
-            .iter(&self.0)
-            .count()
+        type Placed<const SPARSE: bool> =
+            Or<(With<Position>, With<SummarisedPosition>, With<Stored<Position, SPARSE>>)>;
+        self.0.query_filtered::<(), Placed<SPARSE>>().iter(&self.0).count()
     }
 }

@@ -22,9 +22,7 @@ pub(super) fn move_noticed(movers: &mut Movers, world: &mut World) {
     }
 }
 
-pub(super) fn move_all<const SPARSE: bool>(
-    world: &mut World,
-) -> impl Stepper<SPARSE> + use<SPARSE> {
+pub(super) fn move_all<const SPARSE: bool>(world: &mut World) -> impl Stepper<SPARSE> + use<SPARSE> {
     let mut movers = world.query();
     move |Game(world): &mut Game<SPARSE>, _: Step| {
         move_unnoticed(&mut movers, world);
@@ -36,25 +34,15 @@ pub(super) fn random_get(world: &mut World) -> impl Stepper<false> + use<> {
     let mut positions = world.query::<&Position>();
     move |Game(world): &mut Game<false>, step: Step| {
         let positions = positions.query(world);
-        step.picks
-            .iter()
-            .map(|&entity| positions.get(entity).unwrap().0.digest())
-            .sum()
+        step.picks.iter().map(|&entity| positions.get(entity).unwrap().0.digest()).sum()
     }
 }
 
 pub(super) fn random_get_from_world(Game(world): &mut Game<false>, step: Step) -> u64 {
-    step.picks
-        .iter()
-        .map(|&entity| world.get::<Position>(entity).unwrap().0.digest())
-        .sum()
+    step.picks.iter().map(|&entity| world.get::<Position>(entity).unwrap().0.digest()).sum()
 }
 
-pub(super) fn insert_each<T: Component>(
-    world: &mut World,
-    entities: &[Entity],
-    component: impl Fn() -> T,
-) {
+pub(super) fn insert_each<T: Component>(world: &mut World, entities: &[Entity], component: impl Fn() -> T) {
     world.insert_batch(entities.iter().map(|&entity| (entity, component())));
 }
 
@@ -65,28 +53,18 @@ pub(super) fn remove_each<T: Component>(world: &mut World, entities: &[Entity]) 
 }
 
 pub(super) fn add_remove<const SPARSE: bool>(Game(world): &mut Game<SPARSE>, step: Step) -> u64 {
-    insert_each(world, step.picks, || {
-        Stored::<_, SPARSE>(Health(step.index as i32))
-    });
-    let health = world
-        .get::<Stored<Health, SPARSE>>(*step.picks.last().unwrap())
-        .unwrap()
-        .0;
+    insert_each(world, step.picks, || Stored::<_, SPARSE>(Health(step.index as i32)));
+    let health = world.get::<Stored<Health, SPARSE>>(*step.picks.last().unwrap()).unwrap().0;
     remove_each::<Stored<Health, SPARSE>>(world, step.picks);
     world.clear_trackers();
     health.0 as u64
 }
 
-pub(super) fn flag_churn<const SPARSE: bool>(
-    world: &mut World,
-) -> impl Stepper<SPARSE> + use<SPARSE> {
+pub(super) fn flag_churn<const SPARSE: bool>(world: &mut World) -> impl Stepper<SPARSE> + use<SPARSE> {
     let mut flagged = world.query_filtered::<&Position, With<Stored<F0, SPARSE>>>();
     move |Game(world): &mut Game<SPARSE>, step: Step| {
         insert_each(world, step.picks, Stored::<F0, SPARSE>::default);
-        let sum = flagged
-            .iter(world)
-            .map(|position| position.0.digest())
-            .sum();
+        let sum = flagged.iter(world).map(|position| position.0.digest()).sum();
         remove_each::<Stored<F0, SPARSE>>(world, step.picks);
         world.clear_trackers();
         sum
@@ -94,13 +72,7 @@ pub(super) fn flag_churn<const SPARSE: bool>(
 }
 
 fn spawn(world: &mut World, slot: u32) -> Entity {
-    world
-        .spawn((
-            Position(values::position(slot)),
-            Velocity(values::velocity(slot)),
-            Extra(values::EXTRA),
-        ))
-        .id()
+    world.spawn((Position(values::position(slot)), Velocity(values::velocity(slot)), Extra(values::EXTRA))).id()
 }
 
 fn despawn_all(world: &mut World, spawned: &mut Vec<Entity>) {
@@ -127,14 +99,9 @@ pub(super) fn build_despawn<const SPARSE: bool>(count: u32) -> impl Stepper<SPAR
             let mut entity = world.spawn_empty();
             entity.insert(Stored::<_, SPARSE>(Position(values::position(slot))));
             entity.insert(Stored::<_, SPARSE>(Velocity(values::velocity(slot))));
-            entity
-                .insert(Stored::<_, SPARSE>(Health(values::HEALTH)))
-                .id()
+            entity.insert(Stored::<_, SPARSE>(Health(values::HEALTH))).id()
         }));
-        let Position(last) = world
-            .get::<Stored<Position, SPARSE>>(*spawned.last().unwrap())
-            .unwrap()
-            .0;
+        let Position(last) = world.get::<Stored<Position, SPARSE>>(*spawned.last().unwrap()).unwrap().0;
         despawn_all(world, &mut spawned);
         last.digest()
     }

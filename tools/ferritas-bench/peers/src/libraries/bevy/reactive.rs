@@ -21,9 +21,7 @@ pub(super) fn drain(system: usize, read: impl Fn(Entity) -> u64) -> u64 {
 
 pub(super) fn hooked_on_position() -> Game<false> {
     let mut world = World::new();
-    world
-        .register_component_hooks::<Position>()
-        .on_insert(collect::<0>);
+    world.register_component_hooks::<Position>().on_insert(collect::<0>);
     Game(world)
 }
 
@@ -37,10 +35,7 @@ pub(super) fn sparse_by_callback(world: &mut World) -> impl Stepper<false> + use
     inbox::clear();
     let mut positions = world.query::<&Position>();
     move |Game(world): &mut Game<false>, step: Step| {
-        world.insert_batch(
-            step.replacements()
-                .map(|(entity, value)| (entity, Position(value))),
-        );
+        world.insert_batch(step.replacements().map(|(entity, value)| (entity, Position(value))));
         let positions = positions.query(world);
         drain(0, |entity| positions.get(entity).unwrap().0.digest())
     }
@@ -50,10 +45,7 @@ fn read_changed(world: &mut World) -> impl FnMut(&mut World) -> u64 + use<> {
     world.clear_trackers();
     let mut changed = world.query_filtered::<&Position, Changed<Position>>();
     move |world| {
-        let sum = changed
-            .iter(world)
-            .map(|position| position.0.digest())
-            .sum();
+        let sum = changed.iter(world).map(|position| position.0.digest()).sum();
         world.clear_trackers();
         sum
     }
@@ -78,11 +70,7 @@ pub(super) fn tagged<const SPARSE: bool>(world: &mut World) -> impl Stepper<SPAR
     move |Game(world): &mut Game<SPARSE>, step: Step| {
         let mut positions = positions.query_mut(&mut *world);
         for (entity, value) in step.replacements() {
-            positions
-                .get_mut(entity)
-                .unwrap()
-                .bypass_change_detection()
-                .0 = value;
+            positions.get_mut(entity).unwrap().bypass_change_detection().0 = value;
         }
         insert_each(world, step.picks, Dirty::<SPARSE>::default);
 
@@ -117,15 +105,7 @@ pub(super) fn sum_changed<T: Component>(
     let in_table = |values: ContiguousRef<T>| -> u64 {
         let (last, this) = (values.last_run_tick(), values.this_run_tick());
         let ticked = values.iter().zip(values.changed_ticks_slice());
-        ticked
-            .map(|(value, tick)| {
-                if tick.is_newer_than(last, this) {
-                    read(value)
-                } else {
-                    0
-                }
-            })
-            .sum()
+        ticked.map(|(value, tick)| if tick.is_newer_than(last, this) { read(value) } else { 0 }).sum()
     };
     query.contiguous_iter(world).unwrap().map(in_table).sum()
 }
@@ -144,10 +124,7 @@ pub(super) fn bulk_by_ticks(world: &mut World) -> impl Stepper<false> + use<> {
 pub(super) fn bulk_by_summary(world: &mut World) -> impl Stepper<false> + use<> {
     advance_slices!(SummarisedPosition);
 
-    let placed: Vec<_> = world
-        .query_filtered::<Entity, With<Position>>()
-        .iter(world)
-        .collect();
+    let placed: Vec<_> = world.query_filtered::<Entity, With<Position>>().iter(world).collect();
     for entity in placed {
         let mut entity = world.entity_mut(entity);
         let Position(position) = entity.take().unwrap();
@@ -161,16 +138,9 @@ pub(super) fn bulk_by_summary(world: &mut World) -> impl Stepper<false> + use<> 
             advance(&mut positions, velocities);
         }
         let mut sum = 0;
-        for (positions, ticks) in positions
-            .contiguous_iter(world)
-            .unwrap()
-            .map(ContiguousRef::split)
-        {
+        for (positions, ticks) in positions.contiguous_iter(world).unwrap().map(ContiguousRef::split) {
             if ticks.summary_tick_is_changed().unwrap() {
-                sum += positions
-                    .iter()
-                    .map(|position| position.0.digest())
-                    .sum::<u64>();
+                sum += positions.iter().map(|position| position.0.digest()).sum::<u64>();
             }
         }
         world.clear_trackers();
@@ -182,27 +152,19 @@ type Member<const SPARSE: bool> = (With<Stored<F0, SPARSE>>, Without<Stored<F1, 
 
 pub(super) fn hooked_on_flags<const SPARSE: bool>() -> Game<SPARSE> {
     let mut world = World::new();
-    world
-        .register_component_hooks::<Stored<F0, SPARSE>>()
-        .on_add(collect::<0>);
-    world
-        .register_component_hooks::<Stored<F1, SPARSE>>()
-        .on_remove(collect::<0>);
+    world.register_component_hooks::<Stored<F0, SPARSE>>().on_add(collect::<0>);
+    world.register_component_hooks::<Stored<F1, SPARSE>>().on_remove(collect::<0>);
     Game(world)
 }
 
 pub(super) fn observed_on_flags<const SPARSE: bool>() -> Game<SPARSE> {
     let mut world = World::new();
     world.add_observer(|event: On<Add<Stored<F0, SPARSE>>>| inbox::push(0, event.entity.to_bits()));
-    world.add_observer(|event: On<Remove<Stored<F1, SPARSE>>>| {
-        inbox::push(0, event.entity.to_bits())
-    });
+    world.add_observer(|event: On<Remove<Stored<F1, SPARSE>>>| inbox::push(0, event.entity.to_bits()));
     Game(world)
 }
 
-fn enter_and_leave<const SPARSE: bool>(
-    mut system: impl FnMut(&World) -> u64 + 'static,
-) -> impl Stepper<SPARSE> {
+fn enter_and_leave<const SPARSE: bool>(mut system: impl FnMut(&World) -> u64 + 'static) -> impl Stepper<SPARSE> {
     move |Game(world): &mut Game<SPARSE>, step: Step| {
         let (gain, lose) = step.halves();
         insert_each(world, gain, Stored::<F0, SPARSE>::default);
@@ -215,37 +177,22 @@ fn enter_and_leave<const SPARSE: bool>(
     }
 }
 
-pub(super) fn enter_by_callbacks<const SPARSE: bool>(
-    world: &mut World,
-) -> impl Stepper<SPARSE> + use<SPARSE> {
+pub(super) fn enter_by_callbacks<const SPARSE: bool>(world: &mut World) -> impl Stepper<SPARSE> + use<SPARSE> {
     inbox::clear();
     let mut members = world.query_filtered::<&Position, Member<SPARSE>>();
     enter_and_leave(move |world| {
         let members = members.query(world);
-        drain(0, |entity| {
-            members
-                .get(entity)
-                .map_or(0, |position| position.0.digest())
-        })
+        drain(0, |entity| members.get(entity).map_or(0, |position| position.0.digest()))
     })
 }
 
-pub(super) fn enter_by_filter<const SPARSE: bool>(
-    world: &mut World,
-) -> impl Stepper<SPARSE> + use<SPARSE> {
+pub(super) fn enter_by_filter<const SPARSE: bool>(world: &mut World) -> impl Stepper<SPARSE> + use<SPARSE> {
     world.clear_trackers();
     let mut members = world.query_filtered::<&Position, Member<SPARSE>>();
-    let mut gained =
-        world.query_filtered::<&Position, (Added<Stored<F0, SPARSE>>, Member<SPARSE>)>();
+    let mut gained = world.query_filtered::<&Position, (Added<Stored<F0, SPARSE>>, Member<SPARSE>)>();
     enter_and_leave(move |world| {
         let members = members.query(world);
-        let freed = world
-            .removed::<Stored<F1, SPARSE>>()
-            .filter_map(|entity| members.get(entity).ok());
-        gained
-            .iter(world)
-            .chain(freed)
-            .map(|position| position.0.digest())
-            .sum()
+        let freed = world.removed::<Stored<F1, SPARSE>>().filter_map(|entity| members.get(entity).ok());
+        gained.iter(world).chain(freed).map(|position| position.0.digest()).sum()
     })
 }

@@ -43,11 +43,7 @@ impl Game {
                 Flags::Toggle => flag.add_trait::<flecs::CanToggle>(),
             };
         }
-        Self {
-            world,
-            storage,
-            flags,
-        }
+        Self { world, storage, flags }
     }
 
     #[inline]
@@ -89,52 +85,38 @@ impl Library for Flecs {
             };
         }
         match job.task {
-            Task::Move if job.has_flags() => vec![
-                way!("run, DontFragment", DontFragment, plain::move_all),
-                way!("run", plain::move_all),
-            ],
+            Task::Move if job.has_flags() => {
+                vec![way!("run, DontFragment", DontFragment, plain::move_all), way!("run", plain::move_all)]
+            }
             Task::Move => vec![way!("run", plain::move_all)],
             Task::RandomGet => vec![way!("get", |_, _| plain::random_get)],
             Task::AddRemove => vec![
                 way!("table", |_, _| plain::add_remove),
                 way!("DontFragment", |game, _| {
-                    game.world
-                        .component::<Health>()
-                        .add_trait::<flecs::DontFragment>();
+                    game.world.component::<Health>().add_trait::<flecs::DontFragment>();
                     plain::add_remove
                 }),
             ],
             // Queries for a `DontFragment` flag are several times slower than either of these.
-            Task::FlagChurn => vec![
-                way!("table, remove_all", plain::flag_churn),
-                way!("CanToggle", Toggle, plain::flag_churn),
-            ],
+            Task::FlagChurn => {
+                vec![way!("table, remove_all", plain::flag_churn), way!("CanToggle", Toggle, plain::flag_churn)]
+            }
             Task::SpawnDespawn(count) => vec![
                 way!("set", move |_, _| plain::spawn_despawn(count, plain::spawn)),
-                way!("bulk of one", move |_, _| plain::spawn_despawn(
-                    count,
-                    plain::spawn_in_table
-                )),
+                way!("bulk of one", move |_, _| plain::spawn_despawn(count, plain::spawn_in_table)),
             ],
-            Task::BuildDespawn(count) => vec![way!("set", move |_, _| plain::spawn_despawn(
-                count,
-                plain::build
-            ))],
+            Task::BuildDespawn(count) => vec![way!("set", move |_, _| plain::spawn_despawn(count, plain::build))],
             Task::ReactSparse => vec![way!("observer", reactive::sparse)],
-            Task::ReactTagged => vec![
-                way!("table, remove_all", reactive::tagged),
-                way!("CanToggle", Toggle, reactive::tagged),
-            ],
+            Task::ReactTagged => {
+                vec![way!("table, remove_all", reactive::tagged), way!("CanToggle", Toggle, reactive::tagged)]
+            }
             Task::ReactBulk => vec![way!("changed tables", reactive::bulk)],
-            Task::ReactEnter => vec![
-                way!("observer", reactive::enter),
-                way!("observer, DontFragment", DontFragment, reactive::enter),
-            ],
+            Task::ReactEnter => {
+                vec![way!("observer", reactive::enter), way!("observer, DontFragment", DontFragment, reactive::enter)]
+            }
             Task::Frame(frames) => vec![
                 way!("observers", move |game, _| reactive::frame(game, frames)),
-                way!("observers, DontFragment", DontFragment, move |game, _| {
-                    reactive::frame(game, frames)
-                }),
+                way!("observers, DontFragment", DontFragment, move |game, _| { reactive::frame(game, frames) }),
             ],
             _ => Vec::new(),
         }
@@ -173,9 +155,7 @@ impl crate::World for Game {
 
     fn health(&self, entity: Entity) -> Option<i32> {
         let entity = self.at(entity);
-        entity
-            .has(Health::id())
-            .then(|| entity.get::<&Health>(|health| health.0))
+        entity.has(Health::id()).then(|| entity.get::<&Health>(|health| health.0))
     }
 
     fn has_flag(&self, entity: Entity, flag: u8) -> bool {

@@ -8,10 +8,7 @@ use crate::{Frame, World as _};
 fn collect<Event: ComponentId>(system: usize) -> impl FnMut(TableIter<true, Event>) {
     move |mut table| {
         while table.next() {
-            table
-                .entities()
-                .iter()
-                .for_each(|&entity| inbox::push(system, *entity));
+            table.entities().iter().for_each(|&entity| inbox::push(system, *entity));
         }
     }
 }
@@ -22,10 +19,7 @@ fn read_collected(game: &Game, system: usize) -> u64 {
 
 pub(super) fn sparse(game: &mut Game, _: &[Entity]) -> impl Stepper + use<> {
     inbox::clear();
-    game.world
-        .observer::<flecs::OnSet, ()>()
-        .with(Position::id())
-        .run(collect(0));
+    game.world.observer::<flecs::OnSet, ()>().with(Position::id()).run(collect(0));
     |game: &mut Game, step: Step| {
         for (entity, value) in step.replacements() {
             game.at(entity).assign(Position(value));
@@ -38,8 +32,7 @@ pub(super) fn tagged(game: &mut Game, entities: &[Entity]) -> impl Stepper + use
     let mut system = plain::read_and_unflag(game, entities);
     move |game: &mut Game, step: Step| {
         for (entity, value) in step.replacements() {
-            game.at(entity)
-                .get::<&mut Position>(|position| position.0 = value);
+            game.at(entity).get::<&mut Position>(|position| position.0 = value);
             game.set_flag(entity, 0, true);
         }
         system(game)
@@ -48,23 +41,14 @@ pub(super) fn tagged(game: &mut Game, entities: &[Entity]) -> impl Stepper + use
 
 pub(super) fn bulk(game: &mut Game, _: &[Entity]) -> impl Stepper + use<> {
     let move_all = plain::mover(game);
-    let positions = game
-        .world
-        .query::<&Position>()
-        .set_cached()
-        .detect_changes()
-        .build();
+    let positions = game.world.query::<&Position>().set_cached().detect_changes().build();
     let system = move || {
         let mut sum = 0;
         positions.run(|mut table| {
             while table.next() {
                 if table.is_changed() {
-                    sum += table
-                        .field::<Position>(0)
-                        .as_slice()
-                        .iter()
-                        .map(|position| position.0.digest())
-                        .sum::<u64>();
+                    sum +=
+                        table.field::<Position>(0).as_slice().iter().map(|position| position.0.digest()).sum::<u64>();
                 }
             }
         });
@@ -81,30 +65,18 @@ pub(super) fn bulk(game: &mut Game, _: &[Entity]) -> impl Stepper + use<> {
 pub(super) fn enter(game: &mut Game, _: &[Entity]) -> impl Stepper + use<> {
     inbox::clear();
     let [f0, f1, ..] = game.flags;
-    game.world
-        .observer::<flecs::OnAdd, ()>()
-        .with(f0)
-        .run(collect(0));
-    game.world
-        .observer::<flecs::OnRemove, ()>()
-        .with(f1)
-        .run(collect(0));
+    game.world.observer::<flecs::OnAdd, ()>().with(f0).run(collect(0));
+    game.world.observer::<flecs::OnRemove, ()>().with(f1).run(collect(0));
     move |game: &mut Game, step: Step| {
         let toggle = |entering: bool| {
             let (gain, lose) = step.halves();
-            gain.iter()
-                .for_each(|&entity| game.set_flag(entity, 0, entering));
-            lose.iter()
-                .for_each(|&entity| game.set_flag(entity, 1, !entering));
+            gain.iter().for_each(|&entity| game.set_flag(entity, 0, entering));
+            lose.iter().for_each(|&entity| game.set_flag(entity, 1, !entering));
         };
         toggle(true);
         let sum = inbox::drain(0, |entity| {
             let view = game.at(Entity(entity));
-            if view.has(f0) && !view.has(f1) {
-                game.read(view.id())
-            } else {
-                0
-            }
+            if view.has(f0) && !view.has(f1) { game.read(view.id()) } else { 0 }
         });
         toggle(false);
         sum
@@ -114,32 +86,19 @@ pub(super) fn enter(game: &mut Game, _: &[Entity]) -> impl Stepper + use<> {
 pub(super) fn frame(game: &mut Game, frames: &'static [Frame]) -> impl Stepper + use<> {
     inbox::clear();
     for (system, flag) in game.flags.into_iter().enumerate() {
-        game.world
-            .observer::<flecs::OnAdd, ()>()
-            .with(flag)
-            .run(collect(system));
+        game.world.observer::<flecs::OnAdd, ()>().with(flag).run(collect(system));
     }
-    game.world
-        .observer::<flecs::OnSet, ()>()
-        .with(Health::id())
-        .run(collect(Frame::HURT));
-    game.world
-        .observer::<flecs::OnAdd, ()>()
-        .with(Position::id())
-        .run(collect(Frame::BORN));
+    game.world.observer::<flecs::OnSet, ()>().with(Health::id()).run(collect(Frame::HURT));
+    game.world.observer::<flecs::OnAdd, ()>().with(Position::id()).run(collect(Frame::BORN));
     let move_all = plain::mover(game);
     move |game: &mut Game, step: Step| {
         move_all();
         edit(game, &frames[step.index], step.entities);
         let read = |system| match system {
-            Frame::HURT => inbox::drain(system, |entity| {
-                game.at(Entity(entity)).cloned::<&Health>().0 as u64
-            }),
+            Frame::HURT => inbox::drain(system, |entity| game.at(Entity(entity)).cloned::<&Health>().0 as u64),
             _ => read_collected(game, system),
         };
-        (0..Frame::SYSTEMS)
-            .map(|system| Frame::weigh(system, read(system)))
-            .sum()
+        (0..Frame::SYSTEMS).map(|system| Frame::weigh(system, read(system))).sum()
     }
 }
 
@@ -150,13 +109,8 @@ fn edit(game: &mut Game, frame: &Frame, entities: &mut [Entity]) {
         entity.modified(Health::id());
     }
     for flag in 0..FLAGS {
-        for (slots, on) in [
-            (&frame.flagged[flag], true),
-            (&frame.unflagged[flag], false),
-        ] {
-            slots
-                .iter()
-                .for_each(|&slot| game.set_flag(entities[slot as usize], flag, on));
+        for (slots, on) in [(&frame.flagged[flag], true), (&frame.unflagged[flag], false)] {
+            slots.iter().for_each(|&slot| game.set_flag(entities[slot as usize], flag, on));
         }
     }
     for &(slot, shape) in &frame.respawned {

@@ -21,10 +21,7 @@ impl Library for Hecs {
     fn ways(&self, job: &Job) -> Vec<Way> {
         let new = World::new;
         match job.task {
-            Task::Move => vec![
-                job.way("slices", new, plain::move_slices),
-                job.way("for_each", new, plain::move_each),
-            ],
+            Task::Move => vec![job.way("slices", new, plain::move_slices), job.way("for_each", new, plain::move_each)],
             Task::MoveWithFor => vec![job.way("for", new, plain::move_with_for)],
             Task::RandomGet => vec![job.way("view", new, plain::random_get)],
             Task::AddRemove => vec![job.way("one by one", new, plain::add_remove)],
@@ -35,21 +32,17 @@ impl Library for Hecs {
             Task::BuildDespawn(count) => {
                 vec![job.way("one by one", new, plain::spawn_despawn(count, plain::build))]
             }
-            Task::ReactSparse => vec![job.way_with("ChangeTracker", new, |world, _| {
-                reactive::tracked(world, reactive::replace)
-            })],
+            Task::ReactSparse => {
+                vec![job.way_with("ChangeTracker", new, |world, _| reactive::tracked(world, reactive::replace))]
+            }
             Task::ReactTagged => vec![job.way("marker", new, reactive::tagged())],
-            Task::ReactBulk => vec![job.way_with("ChangeTracker", new, |world, _| {
-                reactive::tracked(world, plain::move_slices)
-            })],
+            Task::ReactBulk => {
+                vec![job.way_with("ChangeTracker", new, |world, _| reactive::tracked(world, plain::move_slices))]
+            }
             Task::ReactEnter => vec![job.way("marker", new, reactive::enter())],
             Task::Frame(frames) => vec![
-                job.way_with("markers", new, move |world, _| {
-                    reactive::frame::<false>(world, frames)
-                }),
-                job.way_with("markers, ChangeTracker", new, move |world, _| {
-                    reactive::frame::<true>(world, frames)
-                }),
+                job.way_with("markers", new, move |world, _| reactive::frame::<false>(world, frames)),
+                job.way_with("markers, ChangeTracker", new, move |world, _| reactive::frame::<true>(world, frames)),
             ],
             Task::MemoryDense(_) | Task::MemorySparse | Task::IndexLookup(_) => Vec::new(),
         }
@@ -61,11 +54,7 @@ pub fn memory_dense(job: &Job, count: u32) -> Way {
         for slot in 0..count {
             crate::World::spawn(world, Shape::PV, slot);
         }
-        world
-            .query_mut::<&Position>()
-            .into_iter()
-            .map(|position| position.0.digest())
-            .sum()
+        world.query_mut::<&Position>().into_iter().map(|position| position.0.digest()).sum()
     })
 }
 
@@ -80,9 +69,7 @@ impl crate::World for World {
     }
 
     fn add(&mut self, entity: Entity, part: Part, slot: u32) {
-        with_part!(part, slot, |component| self
-            .insert_one(entity, component)
-            .unwrap());
+        with_part!(part, slot, |component| self.insert_one(entity, component).unwrap());
     }
 
     fn destroy(&mut self, entity: Entity) {

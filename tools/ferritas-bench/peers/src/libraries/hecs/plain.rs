@@ -39,10 +39,7 @@ pub fn move_with_for(world: &mut World, _: Step) -> u64 {
 
 pub fn random_get(world: &mut World, step: Step) -> u64 {
     let positions = world.view_mut::<&Position>();
-    step.picks
-        .iter()
-        .map(|&entity| positions.get(entity).unwrap().0.digest())
-        .sum()
+    step.picks.iter().map(|&entity| positions.get(entity).unwrap().0.digest()).sum()
 }
 
 pub fn add_remove(world: &mut World, step: Step) -> u64 {
@@ -60,11 +57,7 @@ pub fn flag_churn(world: &mut World, step: Step) -> u64 {
     for &entity in step.picks {
         world.insert_one(entity, F0).unwrap();
     }
-    let sum = world
-        .query_mut::<With<&Position, &F0>>()
-        .into_iter()
-        .map(|position| position.0.digest())
-        .sum();
+    let sum = world.query_mut::<With<&Position, &F0>>().into_iter().map(|position| position.0.digest()).sum();
     for &entity in step.picks {
         world.remove_one::<F0>(entity).unwrap();
     }
@@ -72,36 +65,23 @@ pub fn flag_churn(world: &mut World, step: Step) -> u64 {
 }
 
 pub fn spawn(world: &mut World, slot: u32) -> Entity {
-    world.spawn((
-        Position(values::position(slot)),
-        Velocity(values::velocity(slot)),
-        Extra(values::EXTRA),
-    ))
+    world.spawn((Position(values::position(slot)), Velocity(values::velocity(slot)), Extra(values::EXTRA)))
 }
 
 pub fn build(world: &mut World, slot: u32) -> Entity {
     let entity = world.spawn(());
-    world
-        .insert_one(entity, Position(values::position(slot)))
-        .unwrap();
-    world
-        .insert_one(entity, Velocity(values::velocity(slot)))
-        .unwrap();
+    world.insert_one(entity, Position(values::position(slot))).unwrap();
+    world.insert_one(entity, Velocity(values::velocity(slot))).unwrap();
     world.insert_one(entity, Health(values::HEALTH)).unwrap();
     entity
 }
 
-pub fn spawn_despawn(
-    count: u32,
-    create: impl Fn(&mut World, u32) -> Entity,
-) -> impl FnMut(&mut World, Step) -> u64 {
+pub fn spawn_despawn(count: u32, create: impl Fn(&mut World, u32) -> Entity) -> impl FnMut(&mut World, Step) -> u64 {
     let mut spawned = Vec::new();
     move |world, _| {
         spawned.extend((0..count).map(|slot| create(world, slot)));
         let last = world.get::<&Position>(*spawned.last().unwrap()).unwrap().0;
-        spawned
-            .drain(..)
-            .for_each(|entity| world.despawn(entity).unwrap());
+        spawned.drain(..).for_each(|entity| world.despawn(entity).unwrap());
         last.digest()
     }
 }

@@ -29,11 +29,7 @@ pub fn tracked<W: Fn(&mut World, Step) -> u64>(
     let mut tracker = tracker::<Position>(world);
     move |world, step| {
         write(world, step);
-        tracker
-            .track(world)
-            .changed()
-            .map(|(_, _, position)| position.0.digest())
-            .sum()
+        tracker.track(world).changed().map(|(_, _, position)| position.0.digest()).sum()
     }
 }
 
@@ -44,13 +40,10 @@ fn react<T: Component, Q: hecs::Query>(
     read: impl Fn(Q::Item<'_>) -> u64,
 ) -> u64 {
     let mut sum = 0;
-    world
-        .query_mut::<With<(Entity, Q), &Mark<T>>>()
-        .into_iter()
-        .for_each(|(entity, item)| {
-            marked.push(entity);
-            sum += read(item);
-        });
+    world.query_mut::<With<(Entity, Q), &Mark<T>>>().into_iter().for_each(|(entity, item)| {
+        marked.push(entity);
+        sum += read(item);
+    });
     // From the back, so that no other row moves into the gap.
     for entity in marked.drain(..).rev() {
         world.remove_one::<Mark<T>>(entity).unwrap();
@@ -66,9 +59,7 @@ pub fn tagged() -> impl FnMut(&mut World, Step) -> u64 {
     let mut marked = Vec::new();
     move |world, step| {
         for (entity, value) in step.replacements() {
-            world
-                .insert(entity, (Position(value), mark::<Position>()))
-                .unwrap();
+            world.insert(entity, (Position(value), mark::<Position>())).unwrap();
         }
         read_positions::<Position>(world, &mut marked)
     }
@@ -84,13 +75,9 @@ pub fn enter() -> impl FnMut(&mut World, Step) -> u64 {
         for &entity in lose {
             world.exchange_one::<F1, _>(entity, mark::<F0>()).unwrap();
         }
-        let sum = react::<F0, (&Position, Satisfies<&F0>, Satisfies<&F1>)>(
-            world,
-            &mut marked,
-            |(position, f0, f1)| {
-                if f0 && !f1 { position.0.digest() } else { 0 }
-            },
-        );
+        let sum = react::<F0, (&Position, Satisfies<&F0>, Satisfies<&F1>)>(world, &mut marked, |(position, f0, f1)| {
+            if f0 && !f1 { position.0.digest() } else { 0 }
+        });
         for &entity in gain {
             world.remove_one::<F0>(entity).unwrap();
         }
@@ -117,21 +104,14 @@ pub fn frame<const TRACKED: bool>(
             Some(tracker) => {
                 let mut changes = tracker.track(world);
                 let added: u64 = changes.added().map(|(_, health)| health.0 as u64).sum();
-                added
-                    + changes
-                        .changed()
-                        .map(|(_, _, health)| health.0 as u64)
-                        .sum::<u64>()
+                added + changes.changed().map(|(_, _, health)| health.0 as u64).sum::<u64>()
             }
             None => react::<Health, &Health>(world, &mut marked, |health| health.0 as u64),
         };
         let mut total = Frame::weigh(Frame::HURT, hurt);
         total += Frame::weigh(Frame::BORN, read_positions::<Position>(world, &mut marked));
         for flag in 0..FLAGS {
-            total += Frame::weigh(
-                flag,
-                with_flag!(flag, F => read_positions::<F>(world, &mut marked)),
-            );
+            total += Frame::weigh(flag, with_flag!(flag, F => read_positions::<F>(world, &mut marked)));
         }
         total
     }
@@ -145,9 +125,7 @@ fn edit<const TRACKED: bool>(world: &mut World, frame: &Frame, entities: &mut [E
     drop(healths);
     if !TRACKED {
         for &slot in &frame.damaged {
-            world
-                .insert_one(entities[slot as usize], mark::<Health>())
-                .unwrap();
+            world.insert_one(entities[slot as usize], mark::<Health>()).unwrap();
         }
     }
     for flag in 0..FLAGS {

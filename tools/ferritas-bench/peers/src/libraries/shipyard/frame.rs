@@ -7,10 +7,7 @@ use super::*;
 use crate::libraries::mark;
 use crate::{FLAGS, Frame};
 
-pub fn by_callbacks(
-    world: &mut World,
-    frames: &'static [Frame],
-) -> impl FnMut(&mut World, Step) -> u64 + use<> {
+pub fn by_callbacks(world: &mut World, frames: &'static [Frame]) -> impl FnMut(&mut World, Step) -> u64 + use<> {
     collect::<Health>(world, Frame::HURT);
     collect::<Position>(world, Frame::BORN);
     (0..FLAGS).for_each(|flag| with_flag!(flag, F => collect::<F>(world, flag)));
@@ -21,9 +18,7 @@ pub fn by_callbacks(
             Frame::HURT => drain(system, |entity| healths[entity].0 as u64),
             _ => drain(system, |entity| positions[entity].0.digest()),
         };
-        (0..Frame::SYSTEMS)
-            .map(|system| Frame::weigh(system, read(system)))
-            .sum()
+        (0..Frame::SYSTEMS).map(|system| Frame::weigh(system, read(system))).sum()
     }
 }
 
@@ -31,13 +26,7 @@ pub fn by_markers(frames: &'static [Frame]) -> impl FnMut(&mut World, Step) -> u
     |world, step| {
         play::<true>(world, &frames[step.index], step.entities);
         let (healths, mut marks) = (view::<Health>(world), view_mut::<Mark<Health>>(world));
-        let mut total = Frame::weigh(
-            Frame::HURT,
-            (&healths, &marks)
-                .iter()
-                .map(|(health, _)| health.0 as u64)
-                .sum(),
-        );
+        let mut total = Frame::weigh(Frame::HURT, (&healths, &marks).iter().map(|(health, _)| health.0 as u64).sum());
         marks.clear();
         total += Frame::weigh(Frame::BORN, read_marked::<Position>(world));
         for flag in 0..FLAGS {

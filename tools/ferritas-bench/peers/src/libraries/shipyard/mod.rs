@@ -4,9 +4,7 @@ mod frame;
 mod plain;
 mod reactive;
 
-use shipyard::{
-    Component, EntitiesView, EntitiesViewMut, EntityId, Get, IntoIter, View, ViewMut, World, track,
-};
+use shipyard::{Component, EntitiesView, EntitiesViewMut, EntityId, Get, IntoIter, View, ViewMut, World, track};
 
 use super::Mark;
 use crate::{Job, Library, Part, Shape, Task, Vec3, Way};
@@ -40,30 +38,20 @@ impl Library for Shipyard {
                 vec![job.way("views", new, plain::spawn_despawn(count, plain::build))]
             }
             Task::ReactSparse => vec![
-                job.way_with("on_insertion", new, |world, _| {
-                    reactive::sparse_by_callback(world)
-                }),
-                job.way_with("modified", new, |world, _| {
-                    reactive::sparse_by_tracking(world)
-                }),
+                job.way_with("on_insertion", new, |world, _| reactive::sparse_by_callback(world)),
+                job.way_with("modified", new, |world, _| reactive::sparse_by_tracking(world)),
             ],
             Task::ReactTagged => vec![job.way("marker", new, reactive::tagged)],
             Task::ReactBulk => {
                 vec![job.way_with("modified", new, |world, _| reactive::bulk(world))]
             }
             Task::ReactEnter => vec![
-                job.way_with("callbacks", new, |world, _| {
-                    reactive::enter_by_callbacks(world)
-                }),
-                job.way_with("inserted, removed", new, |world, _| {
-                    reactive::enter_by_tracking(world)
-                }),
+                job.way_with("callbacks", new, |world, _| reactive::enter_by_callbacks(world)),
+                job.way_with("inserted, removed", new, |world, _| reactive::enter_by_tracking(world)),
                 job.way("marker", new, reactive::enter_by_marker),
             ],
             Task::Frame(frames) => vec![
-                job.way_with("on_insertion", new, move |world, _| {
-                    frame::by_callbacks(world, frames)
-                }),
+                job.way_with("on_insertion", new, move |world, _| frame::by_callbacks(world, frames)),
                 job.way("markers", new, frame::by_markers(frames)),
             ],
             _ => Vec::new(),
@@ -94,8 +82,7 @@ impl crate::World for World {
     }
 
     fn add(&mut self, entity: EntityId, part: Part, slot: u32) {
-        with_part!(part, slot, |component| self
-            .add_component(entity, component));
+        with_part!(part, slot, |component| self.add_component(entity, component));
     }
 
     fn destroy(&mut self, entity: EntityId) {

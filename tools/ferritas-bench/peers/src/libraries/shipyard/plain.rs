@@ -7,18 +7,13 @@ use crate::values;
 
 pub fn move_all(world: &mut World) -> u64 {
     let (mut positions, velocities) = (view_mut::<Position>(world), view::<Velocity>(world));
-    (&mut positions, &velocities)
-        .iter()
-        .for_each(|(position, velocity)| position.0 += velocity.0);
+    (&mut positions, &velocities).iter().for_each(|(position, velocity)| position.0 += velocity.0);
     0
 }
 
 pub fn random_get(world: &mut World, step: Step) -> u64 {
     let positions = view::<Position>(world);
-    step.picks
-        .iter()
-        .map(|&entity| positions[entity].0.digest())
-        .sum()
+    step.picks.iter().map(|&entity| positions[entity].0.digest()).sum()
 }
 
 pub fn add_remove(world: &mut World, step: Step) -> u64 {
@@ -34,45 +29,27 @@ pub fn add_remove(world: &mut World, step: Step) -> u64 {
 }
 
 pub fn flag_churn(world: &mut World, step: Step) -> u64 {
-    let (entities, positions, mut flags) = (
-        entities(world),
-        view::<Position>(world),
-        view_mut::<F0>(world),
-    );
+    let (entities, positions, mut flags) = (entities(world), view::<Position>(world), view_mut::<F0>(world));
     for &entity in step.picks {
         entities.add_component(entity, &mut flags, F0);
     }
-    let sum = (&positions, &flags)
-        .iter()
-        .map(|(position, _)| position.0.digest())
-        .sum();
+    let sum = (&positions, &flags).iter().map(|(position, _)| position.0.digest()).sum();
     flags.clear();
     sum
 }
 
-type Creating<'a, T> = (
-    EntitiesViewMut<'a>,
-    ViewMut<'a, Position>,
-    ViewMut<'a, Velocity>,
-    ViewMut<'a, T>,
-);
+type Creating<'a, T> = (EntitiesViewMut<'a>, ViewMut<'a, Position>, ViewMut<'a, Velocity>, ViewMut<'a, T>);
 
 pub fn spawn(world: &World, count: u32, spawned: &mut Vec<EntityId>) {
-    let (mut entities, mut positions, mut velocities, mut extras) =
-        world.borrow::<Creating<Extra>>().unwrap();
+    let (mut entities, mut positions, mut velocities, mut extras) = world.borrow::<Creating<Extra>>().unwrap();
     spawned.extend((0..count).map(|slot| {
-        let components = (
-            Position(values::position(slot)),
-            Velocity(values::velocity(slot)),
-            Extra(values::EXTRA),
-        );
+        let components = (Position(values::position(slot)), Velocity(values::velocity(slot)), Extra(values::EXTRA));
         entities.add_entity((&mut positions, &mut velocities, &mut extras), components)
     }));
 }
 
 pub fn build(world: &World, count: u32, spawned: &mut Vec<EntityId>) {
-    let (mut entities, mut positions, mut velocities, mut healths) =
-        world.borrow::<Creating<Health>>().unwrap();
+    let (mut entities, mut positions, mut velocities, mut healths) = world.borrow::<Creating<Health>>().unwrap();
     spawned.extend((0..count).map(|slot| {
         let entity = entities.add_entity((), ());
         entities.add_component(entity, &mut positions, Position(values::position(slot)));
@@ -82,10 +59,7 @@ pub fn build(world: &World, count: u32, spawned: &mut Vec<EntityId>) {
     }));
 }
 
-pub fn spawn_despawn(
-    count: u32,
-    create: fn(&World, u32, &mut Vec<EntityId>),
-) -> impl FnMut(&mut World, Step) -> u64 {
+pub fn spawn_despawn(count: u32, create: fn(&World, u32, &mut Vec<EntityId>)) -> impl FnMut(&mut World, Step) -> u64 {
     let mut spawned = Vec::new();
     move |world, _| {
         create(world, count, &mut spawned);

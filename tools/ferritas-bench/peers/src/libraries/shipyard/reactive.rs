@@ -19,10 +19,7 @@ pub fn drain(system: usize, read: impl Fn(EntityId) -> u64) -> u64 {
 /// Sums the Positions marked for `T`, and takes the marks off.
 pub fn read_marked<T: Send + Sync + 'static>(world: &World) -> u64 {
     let (positions, mut marks) = (view::<Position>(world), view_mut::<Mark<T>>(world));
-    let sum = (&positions, &marks)
-        .iter()
-        .map(|(position, _)| position.0.digest())
-        .sum();
+    let sum = (&positions, &marks).iter().map(|(position, _)| position.0.digest()).sum();
     marks.clear();
     sum
 }
@@ -41,11 +38,7 @@ pub fn sparse_by_callback(world: &mut World) -> impl FnMut(&mut World, Step) -> 
 type Tracked<'a> = ViewMut<'a, Position, track::Modification>;
 
 fn read_modified(positions: Tracked) -> u64 {
-    let sum = positions
-        .modified()
-        .iter()
-        .map(|position| position.0.digest())
-        .sum();
+    let sum = positions.modified().iter().map(|position| position.0.digest()).sum();
     positions.clear_all_modified();
     sum
 }
@@ -64,21 +57,14 @@ pub fn sparse_by_tracking(world: &mut World) -> impl FnMut(&mut World, Step) -> 
 pub fn bulk(world: &mut World) -> impl FnMut(&mut World, Step) -> u64 + use<> {
     world.track_modification::<Position>();
     |world, _| {
-        let (mut positions, velocities) =
-            (world.borrow::<Tracked>().unwrap(), view::<Velocity>(world));
-        (&mut positions, &velocities)
-            .iter()
-            .for_each(|(mut position, velocity)| position.0 += velocity.0);
+        let (mut positions, velocities) = (world.borrow::<Tracked>().unwrap(), view::<Velocity>(world));
+        (&mut positions, &velocities).iter().for_each(|(mut position, velocity)| position.0 += velocity.0);
         read_modified(positions)
     }
 }
 
 pub fn tagged(world: &mut World, step: Step) -> u64 {
-    let (entities, mut positions, mut marks) = (
-        entities(world),
-        view_mut::<Position>(world),
-        view_mut(world),
-    );
+    let (entities, mut positions, mut marks) = (entities(world), view_mut::<Position>(world), view_mut(world));
     for (entity, value) in step.replacements() {
         positions[entity].0 = value;
         entities.add_component(entity, &mut marks, mark::<Position>());
@@ -88,18 +74,9 @@ pub fn tagged(world: &mut World, step: Step) -> u64 {
 }
 
 /// Lets the picks enter, runs `system`, and lets them leave. `written` follows each entering edit.
-fn enter_and_leave(
-    world: &World,
-    step: Step,
-    mut written: impl FnMut(EntityId),
-    system: impl FnOnce() -> u64,
-) -> u64 {
+fn enter_and_leave(world: &World, step: Step, mut written: impl FnMut(EntityId), system: impl FnOnce() -> u64) -> u64 {
     let (gain, lose) = step.halves();
-    let (entities, mut f0, mut f1) = (
-        entities(world),
-        view_mut::<F0>(world),
-        view_mut::<F1>(world),
-    );
+    let (entities, mut f0, mut f1) = (entities(world), view_mut::<F0>(world), view_mut::<F1>(world));
     for &entity in gain {
         entities.add_component(entity, &mut f0, F0);
         written(entity);
@@ -124,16 +101,9 @@ pub fn enter_by_marker(world: &mut World, step: Step) -> u64 {
     let (entities, mut marks) = (entities(world), view_mut(world));
     let written = move |entity| entities.add_component(entity, &mut marks, mark::<F0>());
     enter_and_leave(world, step, written, || {
-        let (positions, f0, f1) = (
-            view::<Position>(world),
-            view::<F0>(world),
-            view::<F1>(world),
-        );
+        let (positions, f0, f1) = (view::<Position>(world), view::<F0>(world), view::<F1>(world));
         let mut marks = view_mut::<Mark<F0>>(world);
-        let sum = (&positions, &marks, &f0, !&f1)
-            .iter()
-            .map(|(position, ..)| position.0.digest())
-            .sum();
+        let sum = (&positions, &marks, &f0, !&f1).iter().map(|(position, ..)| position.0.digest()).sum();
         marks.clear();
         sum
     })
@@ -148,18 +118,13 @@ pub fn enter_by_callbacks(world: &mut World) -> impl FnMut(&mut World, Step) -> 
             step,
             |_| {},
             || {
-                let (positions, f0, f1) = (
-                    view::<Position>(world),
-                    view::<F0>(world),
-                    view::<F1>(world),
-                );
-                drain(0, |entity| {
-                    if f0.contains(entity) && !f1.contains(entity) {
-                        positions[entity].0.digest()
-                    } else {
-                        0
-                    }
-                })
+                let (positions, f0, f1) = (view::<Position>(world), view::<F0>(world), view::<F1>(world));
+                drain(
+                    0,
+                    |entity| {
+                        if f0.contains(entity) && !f1.contains(entity) { positions[entity].0.digest() } else { 0 }
+                    },
+                )
             },
         )
     }
@@ -176,13 +141,9 @@ pub fn enter_by_tracking(world: &mut World) -> impl FnMut(&mut World, Step) -> u
                 let positions = view::<Position>(world);
                 let f0 = world.borrow::<ViewMut<F0, track::Insertion>>().unwrap();
                 let mut f1 = world.borrow::<ViewMut<F1, track::Deletion>>().unwrap();
-                let gained: u64 = (&positions, f0.inserted(), !&f1)
-                    .iter()
-                    .map(|(position, ..)| position.0.digest())
-                    .sum();
-                let freed = f1
-                    .deleted()
-                    .filter(|&(entity, _)| f0.contains(entity) && !f1.contains(entity));
+                let gained: u64 =
+                    (&positions, f0.inserted(), !&f1).iter().map(|(position, ..)| position.0.digest()).sum();
+                let freed = f1.deleted().filter(|&(entity, _)| f0.contains(entity) && !f1.contains(entity));
                 let freed: u64 = freed.map(|(entity, _)| positions[entity].0.digest()).sum();
                 f0.clear_all_inserted();
                 f1.clear_all_deleted();

@@ -18,11 +18,7 @@ pub struct Sparsey {
 
 impl Library for Sparsey {
     fn name(&self) -> &'static str {
-        if self.grouped {
-            "sparsey_grouped"
-        } else {
-            "sparsey"
-        }
+        if self.grouped { "sparsey_grouped" } else { "sparsey" }
     }
 
     fn ways(&self, job: &Job) -> Vec<Way> {
@@ -36,29 +32,19 @@ impl Library for Sparsey {
             builder.build()
         };
         vec![match job.task {
-            Task::Move => job.way(
-                if grouped { "slice" } else { "for_each" },
-                new,
-                |world, _| plain::move_all(world),
-            ),
+            Task::Move => job.way(if grouped { "slice" } else { "for_each" }, new, |world, _| plain::move_all(world)),
             Task::RandomGet => job.way("view", new, plain::random_get),
             Task::AddRemove => job.way("one by one", also::<Health>(new), plain::add_remove),
             Task::FlagChurn => job.way("one by one", also::<F0>(new), plain::flag_churn),
-            Task::SpawnDespawn(count) => job.way(
-                "one by one",
-                also::<Extra>(new),
-                plain::spawn_despawn(count, plain::spawn),
-            ),
-            Task::BuildDespawn(count) => job.way(
-                "one by one",
-                also::<Health>(new),
-                plain::spawn_despawn(count, plain::build),
-            ),
+            Task::SpawnDespawn(count) => {
+                job.way("one by one", also::<Extra>(new), plain::spawn_despawn(count, plain::spawn))
+            }
+            Task::BuildDespawn(count) => {
+                job.way("one by one", also::<Health>(new), plain::spawn_despawn(count, plain::build))
+            }
             Task::ReactTagged => job.way_with("marker", new, |world, _| reactive::tagged(world)),
             Task::ReactEnter => job.way_with("marker", new, |world, _| reactive::enter(world)),
-            Task::Frame(frames) => job.way_with("markers", new, move |world, _| {
-                reactive::frame(world, frames)
-            }),
+            Task::Frame(frames) => job.way_with("markers", new, move |world, _| reactive::frame(world, frames)),
             _ => return Vec::new(),
         }]
     }
@@ -79,9 +65,7 @@ fn registered<T: Component>(world: &mut World, component: T) -> T {
 }
 
 fn get<T: Component + Copy>(world: &World, entity: Entity) -> Option<T> {
-    world
-        .is_registered::<T>()
-        .then(|| world.borrow::<T>().get(entity).copied())?
+    world.is_registered::<T>().then(|| world.borrow::<T>().get(entity).copied())?
 }
 
 impl crate::World for World {

@@ -16,10 +16,7 @@ pub fn move_all(world: &mut World) -> u64 {
 
 pub fn random_get(world: &mut World, step: Step) -> u64 {
     let positions = world.borrow::<Position>();
-    step.picks
-        .iter()
-        .map(|&entity| positions.get(entity).unwrap().0.digest())
-        .sum()
+    step.picks.iter().map(|&entity| positions.get(entity).unwrap().0.digest()).sum()
 }
 
 pub fn add_remove(world: &mut World, step: Step) -> u64 {
@@ -37,12 +34,7 @@ pub fn flag_churn(world: &mut World, step: Step) -> u64 {
     for &entity in step.picks {
         world.insert(entity, (F0,));
     }
-    let sum = world
-        .query_all::<&Position>()
-        .include::<&F0>()
-        .iter()
-        .map(|position| position.0.digest())
-        .sum();
+    let sum = world.query_all::<&Position>().include::<&F0>().iter().map(|position| position.0.digest()).sum();
     for &entity in step.picks {
         world.delete::<(F0,)>(entity);
     }
@@ -50,11 +42,7 @@ pub fn flag_churn(world: &mut World, step: Step) -> u64 {
 }
 
 pub fn spawn(world: &mut World, slot: u32) -> Entity {
-    world.create((
-        Position(values::position(slot)),
-        Velocity(values::velocity(slot)),
-        Extra(values::EXTRA),
-    ))
+    world.create((Position(values::position(slot)), Velocity(values::velocity(slot)), Extra(values::EXTRA)))
 }
 
 pub fn build(world: &mut World, slot: u32) -> Entity {
@@ -65,10 +53,7 @@ pub fn build(world: &mut World, slot: u32) -> Entity {
     entity
 }
 
-pub fn spawn_despawn(
-    count: u32,
-    create: impl Fn(&mut World, u32) -> Entity,
-) -> impl FnMut(&mut World, Step) -> u64 {
+pub fn spawn_despawn(count: u32, create: impl Fn(&mut World, u32) -> Entity) -> impl FnMut(&mut World, Step) -> u64 {
     let mut spawned = Vec::new();
     move |world, _| {
         spawned.extend((0..count).map(|slot| create(world, slot)));

@@ -13,12 +13,7 @@ fn unmark<T: Component>(world: &mut World, marked: &mut Vec<Entity>) {
 }
 
 fn read_positions<T: Component>(world: &mut World, marked: &mut Vec<Entity>) -> u64 {
-    let sum = world
-        .query_all::<&Position>()
-        .include::<&Mark<T>>()
-        .iter()
-        .map(|position| position.0.digest())
-        .sum();
+    let sum = world.query_all::<&Position>().include::<&Mark<T>>().iter().map(|position| position.0.digest()).sum();
     unmark::<T>(world, marked);
     sum
 }
@@ -51,10 +46,7 @@ pub fn enter(world: &mut World) -> impl FnMut(&mut World, Step) -> u64 + use<> {
             world.delete::<(F1,)>(entity);
             world.insert(entity, (mark::<F0>(),));
         }
-        let mut entered = world
-            .query_all::<&Position>()
-            .include::<(&Mark<F0>, &F0)>()
-            .exclude::<&F1>();
+        let mut entered = world.query_all::<&Position>().include::<(&Mark<F0>, &F0)>().exclude::<&F1>();
         let sum = entered.iter().map(|position| position.0.digest()).sum();
         drop(entered);
         unmark::<F0>(world, &mut marked);
@@ -68,10 +60,7 @@ pub fn enter(world: &mut World) -> impl FnMut(&mut World, Step) -> u64 + use<> {
     }
 }
 
-pub fn frame(
-    world: &mut World,
-    frames: &'static [Frame],
-) -> impl FnMut(&mut World, Step) -> u64 + use<> {
+pub fn frame(world: &mut World, frames: &'static [Frame]) -> impl FnMut(&mut World, Step) -> u64 + use<> {
     world.register::<Mark<Position>>();
     world.register::<Mark<Health>>();
     for flag in 0..FLAGS {
@@ -82,20 +71,12 @@ pub fn frame(
         plain::move_all(world);
         edit(world, &frames[step.index], step.entities);
 
-        let hurt = world
-            .query_all::<&Health>()
-            .include::<&Mark<Health>>()
-            .iter()
-            .map(|health| health.0 as u64)
-            .sum();
+        let hurt = world.query_all::<&Health>().include::<&Mark<Health>>().iter().map(|health| health.0 as u64).sum();
         unmark::<Health>(world, &mut marked);
         let mut total = Frame::weigh(Frame::HURT, hurt);
         total += Frame::weigh(Frame::BORN, read_positions::<Position>(world, &mut marked));
         for flag in 0..FLAGS {
-            total += Frame::weigh(
-                flag,
-                with_flag!(flag, F => read_positions::<F>(world, &mut marked)),
-            );
+            total += Frame::weigh(flag, with_flag!(flag, F => read_positions::<F>(world, &mut marked)));
         }
         total
     }
