@@ -1,0 +1,298 @@
+//! The accessors of a component: default methods of one trait, each a thin call into the library.
+
+use heck::ToSnakeCase;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Data, Error, GenericParam, Ident, Member, Result, Visibility};
+
+use crate::component::{Component, field_name, is_phantom};
+use crate::reserved;
+
+pub fn expand(component: &Component) -> Result<TokenStream> {
+    let (stem, span) = match &component.attributes.accessor {
+        Some(accessor) => (accessor.value(), accessor.span()),
+        None => (component.input.ident.unraw().to_string().to_snake_case(), component.input.ident.span()),
+    };
+    let accessors = Accessors { component, stem, span };
+    let mut methods = if component.is_flag { accessors.of_flag()? } else { accessors.of_data()? };
+    methods.extend(accessors.of_any()?);
+
+    let Component { input, library, attributes, .. } = component;
+    let (visibility, name) = (&input.vis, format_ident!("{}Accessors", input.ident));
+    let carrier = if attributes.unique.is_some() { quote!(UniqueCarrier) } else { quote!(Carrier) };
+    let doc = format!("The accessors of [`{}`].", input.ident.unraw());
+    let lookups = accessors.lookups()?;
+    Ok(quote! {
+        #[doc = #doc]
+        #[allow(dead_code, private_bounds, private_interfaces, clippy::too_many_arguments, clippy::wrong_self_convention)]
+        #visibility trait #name: ::core::marker::Sized { #methods }
+
+        #[automatically_derived]
+        impl<__E: #library::__private::#carrier> #name for __E {}
+
+        #lookups
+    })
+}
+
+struct Accessors<'a> {
+    component: &'a Component<'a>,
+    stem: String,
+    /// Where a bad name is reported.
+    span: Span,
+}
+
+/// One method, but for its name and the generics that all share.
+struct Method {
+    doc: String,
+    lifetimes: TokenStream,
+    signature: TokenStream,
+    /// The trait of the library that `Self` needs.
+    needs: TokenStream,
+    body: TokenStream,
+}
+
+impl Accessors<'_> {
+    fn ident(&self, name: &str, on_context: bool) -> Result<Ident> {
+        let cure = "choose another with `#[component(accessor = \"…\")]`, or use `no_accessors`";
+        if let Some(owner) = reserved::owner(name, on_context) {
+            return Err(Error::new(
+                self.span,
+                format!("the accessor `{name}` would clash with a method of {owner}; {cure}"),
+            ));
+        }
+        let ident = syn::parse_str::<Ident>(&format!("r#{name}"));
+        let ident =
+            ident.map_err(|_| Error::new(self.span, format!("`{name}` cannot be the name of a method; {cure}")))?;
+        Ok(Ident::new_raw(&ident.unraw().to_string(), Span::call_site().located_at(self.span)))
+    }
+
+    /// The type's parameters without their defaults, and its bounds, each list with a trailing comma.
+    fn generics(&self) -> (TokenStream, TokenStream) {
+        let generics = &self.component.generics;
+        let parameters = generics.params.iter().map(|parameter| match parameter {
+            GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => quote!(#ident: #bounds),
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => quote!(const #ident: #ty),
+            GenericParam::Lifetime(lifetime) => lifetime.to_token_stream(),
+        });
+        let bounds = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        (self.without_self(quote!(#(#parameters,)*)), self.without_self(quote!(#(#bounds,)*)))
+    }
+
+    /// Inside the accessor trait, `Self` would mean the entity.
+    fn without_self(&self, tokens: TokenStream) -> TokenStream {
+        use proc_macro2::{Group, TokenTree};
+        let replace = |token| match token {
+            TokenTree::Ident(ident) if ident == "Self" => self.component.ty.to_token_stream(),
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), self.without_self(group.stream())).into_token_stream()
+            }
+            other => other.into(),
+        };
+        tokens.into_iter().map(replace).collect()
+    }
+
+    fn method(&self, name: &str, Method { doc, lifetimes, signature, needs, body }: Method) -> Result<TokenStream> {
+        let name = self.ident(name, self.component.attributes.unique.is_some())?;
+        let (library, (parameters, bounds)) = (&self.component.library, self.generics());
+        let doc = doc.replace("{}", &format!("[`{}`]", self.component.input.ident.unraw()));
+        Ok(quote! {
+            #[doc = #doc]
+            #[inline(always)]
+            #[track_caller]
+            fn #name<#lifetimes #parameters> #signature where #bounds Self: #library::__private::#needs { #body }
+        })
+    }
+
+    fn test(&self, name: &str) -> Result<TokenStream> {
+        let Component { library, ty, .. } = self.component;
+        self.method(
+            name,
+            Method {
+                doc: "Whether there is a {}.".into(),
+                lifetimes: quote!(),
+                signature: quote!((&self) -> bool),
+                needs: quote!(Holds<#ty>),
+                body: quote!(#library::__private::Holds::<#ty>::holds(self)),
+            },
+        )
+    }
+
+    fn writer(
+        &self,
+        name: &str,
+        doc: &str,
+        call: &str,
+        parameters: &TokenStream,
+        arguments: &TokenStream,
+    ) -> Result<TokenStream> {
+        let (Component { library, ty, .. }, call) = (self.component, format_ident!("{call}"));
+        self.method(
+            &format!("{name}_{}", self.stem),
+            Method {
+                doc: doc.into(),
+                lifetimes: quote!(),
+                signature: quote!((&mut self, #parameters) -> &mut Self),
+                needs: quote!(Writes<#ty>),
+                body: quote!(#library::__private::Writes::<#ty>::#call(self, #arguments); self),
+            },
+        )
+    }
+
+    fn of_flag(&self) -> Result<TokenStream> {
+        let prefix = self.component.attributes.prefix.as_ref().map_or("is".to_owned(), |prefix| prefix.value());
+        let mut methods =
+            self.test(format!("{}_{}", prefix.trim_end_matches('_'), self.stem).trim_start_matches('_'))?;
+        let doc = "Turns {} on or off. Nothing fires if it is so already.";
+        methods.extend(self.writer("set", doc, "set", &quote!(on: bool), &quote!(on))?);
+        Ok(methods)
+    }
+
+    fn of_data(&self) -> Result<TokenStream> {
+        let Component { library, ty, attributes, .. } = self.component;
+        let (parameters, value) = self.construction();
+        let mut methods = self.method(
+            &self.stem,
+            Method {
+                doc: "The {}. Panics if there is none.".into(),
+                lifetimes: quote!('__s, '__r,),
+                signature: quote!((&'__s self) -> &'__r #ty),
+                needs: quote!(Reads<'__s, '__r, #ty>),
+                body: quote!(#library::__private::Reads::<#ty>::lend(self)),
+            },
+        )?;
+        let edit = quote!(edit: impl ::core::ops::FnOnce(&mut #ty));
+        methods.extend([
+            self.test(&format!("has_{}", self.stem))?,
+            self.writer("add", "Adds a {}. Panics if there is one.", "add", &parameters, &value)?,
+            self.writer("replace", "Replaces the {}, or adds it.", "replace", &parameters, &value)?,
+            self.writer("modify", "Edits the {}, which counts as a replace.", "modify", &edit, &quote!(edit))?,
+            self.writer("remove", "Removes the {}. Panics if there is none.", "remove", &quote!(), &quote!())?,
+        ]);
+        if attributes.unique.is_some() {
+            methods.extend(self.writer(
+                "set",
+                "Sets the unique {}. Panics if there is one.",
+                "add",
+                &parameters,
+                &value,
+            )?);
+        }
+        Ok(methods)
+    }
+
+    fn of_any(&self) -> Result<TokenStream> {
+        let Component { library, ty, attributes, .. } = self.component;
+        let (parameters, value) = self.construction();
+        let mut methods = self.method(
+            &format!("with_{}", self.stem),
+            Method {
+                doc: "Gives a {} to the entity that is being built.".into(),
+                lifetimes: quote!(),
+                signature: quote!((self, #parameters) -> Self),
+                needs: quote!(Builds<#ty>),
+                body: quote!(#library::__private::Builds::<#ty>::with(self, #value)),
+            },
+        )?;
+        if attributes.unique.is_some() {
+            let schema = quote!(<Self as #library::__private::Owns<#ty>>::Schema);
+            methods.extend(self.method(
+                &format!("{}_entity", self.stem),
+                Method {
+                    doc: "The entity that has the {}.".into(),
+                    lifetimes: quote!(),
+                    signature: quote!((&self) -> ::core::option::Option<#library::Entity<#schema>>),
+                    needs: quote!(Owns<#ty>),
+                    body: quote!(#library::__private::Owns::<#ty>::owner(self)),
+                },
+            )?);
+        }
+        Ok(methods)
+    }
+
+    /// The parameters from which a value is made, and the expression that makes it.
+    fn construction(&self) -> (TokenStream, TokenStream) {
+        let Component { input, ty, library, .. } = self.component;
+        if self.component.is_flag {
+            return (quote!(), quote!(<#ty as #library::Flag>::value()));
+        }
+        // Taking hidden fields would let anyone build a value that the type means to control.
+        let is_open = |field: &syn::Field| {
+            is_phantom(field)
+                || matches!(input.vis, Visibility::Inherited)
+                || matches!(field.vis, Visibility::Public(_))
+                || field.vis.to_token_stream().to_string() == input.vis.to_token_stream().to_string()
+        };
+        let exhaustive = !input.attrs.iter().any(|attribute| attribute.path().is_ident("non_exhaustive"));
+        let fields = match &input.data {
+            Data::Struct(data) if exhaustive && data.fields.iter().all(is_open) => &data.fields,
+            _ => return (quote!(value: #ty), quote!(value)),
+        };
+        let (mut parameters, mut values) = (TokenStream::new(), TokenStream::new());
+        for (field, member) in fields.iter().zip(fields.members()) {
+            let parameter = match &member {
+                _ if is_phantom(field) => {
+                    values.extend(quote!(#member: ::core::marker::PhantomData,));
+                    continue;
+                }
+                Member::Named(name) => {
+                    values.extend(quote!(#name,));
+                    name.clone()
+                }
+                Member::Unnamed(position) => {
+                    let name = if fields.len() == 1 {
+                        format_ident!("value")
+                    } else {
+                        format_ident!("value{}", position.index)
+                    };
+                    values.extend(quote!(#member: #name,));
+                    name
+                }
+            };
+            let ty = self.without_self(field.ty.to_token_stream());
+            parameters.extend(quote!(#parameter: #ty,));
+        }
+        let name = &input.ident;
+        (parameters, quote!(#name { #values }))
+    }
+
+    fn lookups(&self) -> Result<TokenStream> {
+        let Component { input, library, attributes, ty, .. } = self.component;
+        if attributes.indices.is_empty() {
+            return Ok(quote!());
+        }
+        let (parameters, bounds) = self.generics();
+        let (mut declarations, mut definitions) = (TokenStream::new(), TokenStream::new());
+        for (nth, index) in attributes.indices.iter().enumerate() {
+            let (suffix, key) = match &index.field {
+                Some((Member::Unnamed(_), key)) if attributes.indices.len() == 1 => (String::new(), key),
+                Some((member, key)) => (format!("_{}", field_name(member)), key),
+                None => (String::new(), ty),
+            };
+            let (call, doc, result) = if index.primary {
+                ("entity_with", "The entity that has this key.", quote!(::core::option::Option<#library::Entity<__C>>))
+            } else {
+                ("entities_with", "The entities that have this key.", quote!(#library::Lookup<'_, __C>))
+            };
+            let (name, call) = (self.ident(&format!("{call}_{}{suffix}", self.stem), true)?, format_ident!("{call}"));
+            let key = self.without_self(key.to_token_stream());
+            let signature = quote! {
+                fn #name<#parameters>(&self, key: &(impl #library::KeyLike<#key> + ?::core::marker::Sized)) -> #result
+                where #bounds __C: #library::Has<#ty>
+            };
+            declarations.extend(quote!(#[doc = #doc] #signature;));
+            definitions
+                .extend(quote!(#[inline] #signature { #library::__private::#call::<__C, #ty, #nth>(self, key) }));
+        }
+        let (visibility, name) = (&input.vis, format_ident!("{}Lookups", input.ident));
+        let doc = format!("Finds entities by their [`{}`].", input.ident.unraw());
+        Ok(quote! {
+            #[doc = #doc]
+            #[allow(dead_code, private_bounds, private_interfaces)]
+            #visibility trait #name<__C: #library::Schema> { #declarations }
+
+            #[automatically_derived]
+            impl<__C: #library::Schema> #name<__C> for #library::Context<__C> { #definitions }
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! `#[derive(Component)]`: the traits. The accessors are in their own module.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Error, Field, Generics, Member, Path, Result, Type, parse_quote, parse_quote_spanned};
+
+use crate::attributes::{Attributes, Index};
+use crate::{accessors, library_path};
+
+pub struct Component<'a> {
+    pub input: &'a DeriveInput,
+    pub attributes: Attributes,
+    pub library: Path,
+    /// The type with its arguments.
+    pub ty: Type,
+    /// The type's own, with the bounds that make it a component.
+    pub generics: Generics,
+    pub is_flag: bool,
+}
+
+pub fn is_phantom(field: &Field) -> bool {
+    matches!(&field.ty, Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "PhantomData"))
+}
+
+pub fn field_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    }
+}
+
+pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
+    let component = Component::new(input)?;
+    let (main, markers) = (component.main_impl(), component.marker_impls());
+    let accessors =
+        if component.attributes.no_accessors.is_some() { None } else { Some(accessors::expand(&component)?) };
+    Ok(quote!(#main #markers #accessors))
+}
+
+impl<'a> Component<'a> {
+    fn new(input: &'a DeriveInput) -> Result<Self> {
+        let attributes = Attributes::parse(input)?;
+        if let Some(lifetime) = input.generics.lifetimes().next() {
+            return Err(Error::new_spanned(lifetime, "a component cannot borrow; let it own its data"));
+        }
+        let is_flag = matches!(&input.data, Data::Struct(data) if data.fields.iter().all(is_phantom));
+        if let Some(span) = attributes.key_span().filter(|_| is_flag) {
+            return Err(Error::new(span, "a flag has no value to be a key; select its entities with a matcher"));
+        }
+        if let Some(prefix) = attributes.prefix.as_ref().filter(|_| !is_flag) {
+            return Err(Error::new(prefix.span(), "only a flag has a prefix, and this component has data"));
+        }
+        let (name, arguments) = (&input.ident, input.generics.split_for_impl().1);
+        let ty: Type = parse_quote!(#name #arguments);
+        let mut generics = input.generics.clone();
+        if !generics.params.is_empty() {
+            let bounds = &mut generics.make_where_clause().predicates;
+            bounds.extend(input.generics.type_params().map(|parameter| -> syn::WherePredicate {
+                let parameter = &parameter.ident;
+                parse_quote!(#parameter: 'static)
+            }));
+            if attributes.key_span().or(attributes.event).is_some() {
+                bounds.push(parse_quote!(#ty: ::core::clone::Clone));
+            }
+            for index in &attributes.indices {
+                let key = index.field.as_ref().map_or(&ty, |field| &field.1);
+                bounds.push(parse_quote! {
+                    #key: ::core::hash::Hash + ::core::cmp::Eq + ::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync
+                });
+            }
+        }
+        let library = attributes.library.clone().unwrap_or_else(library_path);
+        Ok(Self { input, attributes, library, ty, generics, is_flag })
+    }
+
+    /// `span` is where a missing `Clone` or `Hash` is reported.
+    fn implement(&self, span: Span, name: TokenStream, body: TokenStream) -> TokenStream {
+        let (library, (parameters, arguments, bounds)) = (&self.library, self.generics.split_for_impl());
+        let mut ident = self.input.ident.clone();
+        ident.set_span(ident.span().located_at(span));
+        quote!(#[automatically_derived] impl #parameters #library::#name for #ident #arguments #bounds { #body })
+    }
+
+    fn main_impl(&self) -> TokenStream {
+        let Self { attributes, library, .. } = self;
+        let name = attributes.name.as_ref().map_or(self.input.ident.unraw().to_string(), |name| name.value());
+        let option = |value: Option<TokenStream>| match value {
+            Some(value) => quote!(::core::option::Option::Some(#value)),
+            None => quote!(::core::option::Option::None),
+        };
+        let flag = option(self.is_flag.then(|| quote!(<Self as #library::Flag>::value)));
+        let copy_key = option(attributes.key_span().map(|_| quote!(#library::__private::copy_key::<Self>)));
+        let (aliases, unique, transient) =
+            (&attributes.aliases, attributes.unique.is_some(), attributes.transient.is_some());
+        let cleanup = match &attributes.cleanup {
+            Some(mode) if mode == "remove" => quote!(Remove),
+            Some(_) => quote!(Destroy),
+            None => quote!(Keep),
+        };
+        let priority = attributes.priority.as_ref().map_or(quote!(0), ToTokens::to_token_stream);
+        let indices = attributes.indices.iter().enumerate().map(|(nth, Index { field, primary, .. })| {
+            let field = option(field.as_ref().map(|field| field_name(&field.0).into_token_stream()));
+            quote!(#library::__private::IndexDecl::of::<Self, #nth>(#field, #primary))
+        });
+        let body = quote! {
+            const NAME: &'static str = #name;
+            const META: #library::__private::Meta<Self> = #library::__private::Meta {
+                aliases: &[#(#aliases),*],
+                flag: #flag,
+                copy_key: #copy_key,
+                unique: #unique,
+                transient: #transient,
+                cleanup: #library::__private::Cleanup::#cleanup,
+                listener_priority: #priority,
+                indices: &[#(#indices),*],
+            };
+        };
+        self.implement(self.input.ident.span(), quote!(Component), body)
+    }
+
+    fn marker_impls(&self) -> TokenStream {
+        let (attributes, library, own) = (&self.attributes, &self.library, self.input.ident.span());
+        let mut impls = match attributes.key_span() {
+            Some(span) => self.implement(span, quote!(Key), quote!()),
+            None => self.implement(own, quote!(Writable), quote!()),
+        };
+        impls.extend(attributes.unique.map(|span| self.implement(span, quote!(Unique), quote!())));
+        impls.extend(attributes.event.map(|span| self.implement(span, quote!(Listenable), quote!())));
+        if let (true, Data::Struct(data)) = (self.is_flag, &self.input.data) {
+            let members = data.fields.members();
+            let body =
+                quote!(#[inline(always)] fn value() -> Self { Self { #(#members: ::core::marker::PhantomData),* } });
+            impls.extend(self.implement(own, quote!(Flag), body));
+        }
+        for (nth, index) in attributes.indices.iter().enumerate() {
+            let (key, value): (Type, _) = match &index.field {
+                Some((member, ty)) => (ty.clone(), quote!(&self.#member)),
+                None => (parse_quote_spanned!(index.span=> Self), quote!(self)),
+            };
+            let key = quote_spanned!(index.span=> type Key = #key;);
+            let body = quote!(#key fn key(&self) -> &<Self as #library::Indexed<#nth>>::Key { #value });
+            impls.extend(self.implement(index.span, quote!(Indexed<#nth>), body));
+        }
+        impls
+    }
+}

@@ -1,0 +1,82 @@
+//! The derives of ferritas. Depend on `ferritas`, which re-exports them.
+
+mod accessors;
+mod attributes;
+mod component;
+mod contexts;
+mod declare;
+mod reserved;
+
+use proc_macro::TokenStream;
+use proc_macro_crate::{FoundCrate, crate_name};
+use quote::format_ident;
+use syn::{DeriveInput, Error, Path, parse_macro_input, parse_quote};
+
+/// Makes a struct or an enum a component, and generates its accessors.
+///
+/// # Accessors
+///
+/// They are the methods of a trait `NameAccessors` beside the type, so `use components::*` brings them.
+///
+/// | component | on an entity | on a builder |
+/// |---|---|---|
+/// | `struct Position { x, y }` | `position()`, `has_position()`, `add_position(x, y)`, `replace_position(x, y)`, `modify_position(f)`, `remove_position()` | `with_position(x, y)` |
+/// | `struct Movable;` | `is_movable()`, `set_movable(bool)` | `with_movable()` |
+///
+/// For an enum, or a struct with fields that are less visible than it is, they take the whole value.
+/// A `unique` component has them on the context too, with `set_name(…)` and `name_entity()`. An index gives
+/// the context `entities_with_name(&key)`, and a primary one `entity_with_name(&key)`, through `NameLookups`;
+/// on a field, its name is appended.
+///
+/// # Attributes
+///
+/// | `#[component(…)]` | meaning |
+/// |---|---|
+/// | `unique` | at most one entity has it |
+/// | `event`, `event(priority = N)` | listeners can follow it; it must be `Clone` |
+/// | `cleanup = remove`, `cleanup = destroy` | at the end of each frame it is removed, or its entity destroyed |
+/// | `index`, `primary_index` | entities are found by it, or by the field so marked; a primary key does not repeat |
+/// | `key` | indices may depend on it, so it is never borrowed mutably; it must be `Clone`; an index implies it |
+/// | `transient` | snapshots, saves and checksums leave it out: for views and caches |
+/// | `name = "…"` | its name in errors, tools and saves |
+/// | `alias = "…"` | an earlier name, which old saves may use; it may be repeated |
+/// | `accessor = "…"` | the stem of the accessors, in place of the type's name in snake case |
+/// | `prefix = "…"` | a flag's prefix, in place of `is`; it may be empty |
+/// | `no_accessors` | generates none |
+/// | `crate = "…"` | the path of ferritas, where another crate re-exports it |
+#[proc_macro_derive(Component, attributes(component))]
+pub fn derive_component(input: TokenStream) -> TokenStream {
+    component::expand(&parse_macro_input!(input as DeriveInput)).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Makes a struct of contexts something that features run on, and that can be snapshotted and saved.
+///
+/// Each field is a `Context`, each of another kind, unless it is marked:
+///
+/// | `#[contexts(…)]` | meaning |
+/// |---|---|
+/// | `state` | part of snapshots, saves and checksums: an RNG, a clock; it must be `Clone + Send + Sync` |
+/// | `skip` | a service, which ferritas leaves alone |
+///
+/// The struct also gets `default_context()` and `default_context_mut()`, for its first context. On the
+/// struct itself, `#[contexts(crate = "…")]` gives the path of ferritas.
+#[proc_macro_derive(Contexts, attributes(contexts))]
+pub fn derive_contexts(input: TokenStream) -> TokenStream {
+    contexts::expand(&parse_macro_input!(input as DeriveInput)).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// The body of `context!` and `component_set!`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn declare(input: TokenStream) -> TokenStream {
+    parse_macro_input!(input as declare::Declaration).expand().unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// The path of ferritas, under whichever name the user's manifest gives it.
+fn library_path() -> Path {
+    let name = match crate_name("ferritas") {
+        Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
+        Ok(FoundCrate::Itself) | Err(_) => format_ident!("ferritas"),
+    };
+    parse_quote!(::#name)
+}

@@ -1,0 +1,55 @@
+//! The entities that one collector has pending.
+
+use crate::bits::{BLOCK, BitSet, locate, ones};
+use crate::entity::{Entity, RawEntity};
+
+/// Handles in the order first collected. It cannot hold a slot back, since watchers must not influence
+/// handles, so `seen` speaks of a slot's present entity only.
+pub(super) struct Log<C> {
+    pub(super) seen: BitSet,
+    pub(super) entities: Vec<Entity<C>>,
+}
+
+impl<C> Log<C> {
+    pub(super) fn new() -> Self {
+        Self { seen: BitSet::default(), entities: Vec::new() }
+    }
+
+    /// Returns whether the entity is new to the log.
+    #[inline(always)]
+    pub(super) fn note(&mut self, entity: Entity<C>) -> bool {
+        let (block, bit) = locate(entity.slot());
+        let seen = self.seen.word_mut(block);
+        let new = *seen & bit == 0;
+        if new {
+            *seen |= bit;
+            self.entities.push(entity);
+        }
+        new
+    }
+
+    #[inline]
+    pub(super) fn note_block(&mut self, block: usize, mask: u64, generations: &[u32]) {
+        let seen = self.seen.word_mut(block);
+        let new = mask & !*seen;
+        *seen |= mask;
+        let first = block * BLOCK;
+        if new == u64::MAX {
+            let generations = generations[first..][..BLOCK].iter().enumerate();
+            self.entities
+                .extend(generations.map(|(offset, &generation)| RawEntity::new(first + offset, generation).typed()));
+        } else {
+            self.entities.extend(ones(block, new).map(|slot| RawEntity::new(slot, generations[slot]).typed()));
+        }
+    }
+
+    /// Forgets which slots are pending, ahead of emptying `entities`.
+    pub(super) fn unsee(&mut self) {
+        // Wiping a word costs about an eighth of visiting an entity.
+        if self.entities.len() * 8 >= self.seen.words().len() {
+            self.seen.clear();
+        } else {
+            self.entities.iter().for_each(|entity| _ = self.seen.remove(entity.slot()));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Telling collectors and handlers of a change that has been made.
+
+use super::Context;
+use super::wiring::{ENTITY_HANDLERS, Watch};
+use crate::collector::{Collectors, ENTERED, LEFT, UPDATED};
+use crate::entity::Entity;
+use crate::event::{Event, Handler, Kind, Topic};
+use crate::storage::Schema;
+
+/// What has happened to one component of an entity.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effect {
+    Gained,
+    Updated,
+    Lost,
+}
+
+#[inline(always)]
+pub(super) fn collect<C: Schema>(collectors: &mut Collectors<C>, watch: &Watch, entity: Entity<C>, change: u8) {
+    for &(id, changes) in &watch.sinks {
+        if changes & change != 0 {
+            collectors.note(id, entity);
+        }
+    }
+}
+
+impl<C: Schema> Context<C> {
+    /// What `effect` on the component at `index` means for the group of `watch`.
+    #[inline(always)]
+    fn group_change(&self, watch: &Watch, slot: usize, index: usize, effect: Effect) -> u8 {
+        match effect {
+            Effect::Updated if watch.holds(&self.storage, slot) => UPDATED,
+            Effect::Updated => 0,
+            _ => watch.crossing(&self.storage, slot, index, effect == Effect::Gained),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn tell_collectors(&mut self, entity: Entity<C>, index: usize, effect: Effect) {
+        for watch in &self.wiring.columns[index].watches {
+            let change = self.group_change(watch, entity.slot(), index, effect);
+            collect(&mut self.collectors, watch, entity, change);
+        }
+    }
+
+    /// All that a change needs when only collectors watch its column.
+    #[inline(always)]
+    pub(super) fn collect_change(&mut self, entity: Entity<C>, index: usize, effect: Effect) {
+        self.tell_collectors(entity, index, effect);
+        self.forget_dropped_collectors();
+    }
+
+    /// Tells the collectors of each group that holds `entity` and names its component at `index`.
+    #[inline]
+    pub(super) fn collect_as_member(&mut self, entity: Entity<C>, index: usize, change: u8) {
+        for watch in &self.wiring.columns[index].watches {
+            if watch.holds(&self.storage, entity.slot()) {
+                collect(&mut self.collectors, watch, entity, change);
+            }
+        }
+    }
+
+    /// The event of a change to the component at `index`. The value it displaced is in the column's hand.
+    pub(super) fn event(&self, entity: Entity<C>, index: usize) -> Event<'_, C> {
+        Event {
+            previous: self.storage.held(index),
+            current: self.storage.value(index, entity.slot()),
+            ..Event::of(entity)
+        }
+    }
+
+    pub(super) fn tell_handlers(&self, entity: Entity<C>, index: usize, effect: Effect) {
+        for watch in self.wiring.columns[index].watches.iter().filter(|watch| watch.has_handlers) {
+            let change = self.group_change(watch, entity.slot(), index, effect);
+            self.fire_group(watch.group, change, self.event(entity, index));
+        }
+        self.fire_entity(entity, index, effect);
+    }
+
+    pub(super) fn fire_group(&self, group: u32, change: u8, event: Event<'_, C>) {
+        let kinds: &[Kind] = match change {
+            ENTERED => &[Kind::Added, Kind::Entered],
+            UPDATED => &[Kind::Removed, Kind::Added, Kind::Updated],
+            LEFT => &[Kind::Removed, Kind::Left],
+            _ => return,
+        };
+        let (handlers, event) =
+            (self.handlers.of(Topic::Group(group)), Event { group: Some(self.groups.handle(group)), ..event });
+        kinds.iter().for_each(|&kind| self.fire(handlers, kind, event));
+    }
+
+    pub(super) fn handlers_of(&self, entity: Entity<C>) -> &[Handler<C>] {
+        let watched = self.alert & ENTITY_HANDLERS != 0 && self.attached.contains(entity.slot());
+        if watched { self.handlers.of(Topic::Slot(entity.raw.slot)) } else { &[] }
+    }
+
+    pub(super) fn fire_entity(&self, entity: Entity<C>, index: usize, effect: Effect) {
+        let handlers = self.handlers_of(entity);
+        if !handlers.is_empty() {
+            let kind = match effect {
+                Effect::Gained => Kind::Added,
+                Effect::Updated => Kind::Updated,
+                Effect::Lost => Kind::Removed,
+            };
+            self.fire(handlers, kind, self.event(entity, index));
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Several contexts as the fields of one struct.
+
+use std::fmt;
+
+use super::Context;
+use crate::error::{Error, OrPanic};
+use crate::storage::{ComponentInfo, Schema, SerdeOps};
+
+/// Says that a `T` can be borrowed from `Self`: every type includes itself, and a
+/// [`Contexts`](trait@Contexts) struct each of its contexts.
+///
+/// That is how a system written for one context runs in a feature over the struct.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not include a `{T}`",
+    label = "this needs a `{T}`",
+    note = "a system takes either what its feature runs on, or one context of that `#[derive(Contexts)]` struct"
+)]
+pub trait Includes<T> {
+    /// Borrows it.
+    fn part(&self) -> &T;
+
+    /// Borrows it mutably.
+    fn part_mut(&mut self) -> &mut T;
+}
+
+impl<T> Includes<T> for T {
+    #[inline(always)]
+    fn part(&self) -> &T {
+        self
+    }
+
+    #[inline(always)]
+    fn part_mut(&mut self) -> &mut T {
+        self
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a context",
+    note = "mark the field `#[contexts(state)]` if snapshots and saves should have it, or `#[contexts(skip)]`"
+)]
+#[doc(hidden)]
+pub trait IsContext {
+    type Schema: Schema;
+}
+
+impl<C: Schema> IsContext for Context<C> {
+    type Schema = C;
+}
+
+/// Is shown the contexts of `W` with their types, for tools; see [`Contexts::visit`].
+pub trait Visitor<W> {
+    /// Called for each context, in the order of the fields. Borrow it with [`Includes::part`].
+    fn context<C: Schema>(&mut self, field: &'static str)
+    where
+        W: Includes<Context<C>>;
+
+    #[doc(hidden)]
+    fn state<T: Clone + Send + Sync + 'static>(&mut self, _: StateField<W, T>) {}
+}
+
+/// A field marked `#[contexts(state)]`.
+#[doc(hidden)]
+pub struct StateField<W, T> {
+    pub name: &'static str,
+    pub get: fn(&W) -> &T,
+    pub get_mut: fn(&mut W) -> &mut T,
+    pub serde: Option<SerdeOps>,
+}
+
+/// A context of any kind; see [`Contexts::contexts`].
+pub trait AnyContext: fmt::Debug + sealed::Sealed {
+    /// The name of its kind.
+    fn schema_name(&self) -> &'static str;
+
+    /// As [`Schema::components`].
+    fn schema_components(&self) -> &'static [ComponentInfo];
+
+    /// As [`Context::len`].
+    fn entity_count(&self) -> usize;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+impl<C: Schema> sealed::Sealed for Context<C> {}
+
+impl<C: Schema> AnyContext for Context<C> {
+    fn schema_name(&self) -> &'static str {
+        C::NAME
+    }
+
+    fn schema_components(&self) -> &'static [ComponentInfo] {
+        C::components()
+    }
+
+    fn entity_count(&self) -> usize {
+        self.len()
+    }
+}
+
+/// What a frame runs on: one [`Context`], or a struct of several with [`#[derive(Contexts)]`](derive@crate::Contexts).
+///
+/// [`Feature::tick`](crate::Feature::tick) calls `apply_inbox`, `notify_listeners` and `run_cleanups`. A host
+/// that drives the phases by hand places them as ordinary systems: `.with(World::notify_listeners)`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a context nor a struct of contexts",
+    note = "add `#[derive(Contexts)]` to it"
+)]
+pub trait Contexts: Sized + 'static {
+    /// The state fields, each with whether it is serializable.
+    #[doc(hidden)]
+    const STATE: &'static [(&'static str, bool)] = &[];
+
+    /// Shows `visitor` each context.
+    fn visit(visitor: &mut impl Visitor<Self>);
+
+    /// All contexts, in the order of their fields.
+    fn contexts(&self) -> Vec<&dyn AnyContext> {
+        let mut list = List { world: self, contexts: Vec::new() };
+        Self::visit(&mut list);
+        list.contexts
+    }
+
+    /// [Resets](Context::reset) every context. Other fields stay as they are.
+    #[track_caller]
+    fn reset(&mut self) {
+        self.try_reset().or_panic();
+    }
+
+    /// Like [`reset`](Self::reset), but returns the error if an edit that a handler queues is refused.
+    fn try_reset(&mut self) -> Result<(), Error> {
+        each_context(self, Chore::Reset)
+    }
+
+    /// Runs the edits that wait in each context's [`Inbox`](crate::Inbox).
+    ///
+    /// # Panics
+    ///
+    /// If one is refused.
+    #[track_caller]
+    fn apply_inbox(&mut self) {
+        self.try_apply_inbox().or_panic();
+    }
+
+    /// Like [`apply_inbox`](Self::apply_inbox), but returns the error.
+    fn try_apply_inbox(&mut self) -> Result<(), Error> {
+        each_context(self, Chore::Inbox)
+    }
+
+    /// Tells the listeners of all contexts what has changed since they last ran, lowest priority first.
+    fn notify_listeners(&mut self) {
+        crate::event::notify_listeners(self);
+    }
+
+    /// While listeners are withheld, changes pile up. Afterwards they hear the net change: nothing of
+    /// what came and went meanwhile. Withhold them during the frames that a rollback plays again.
+    fn withhold_listeners(&mut self, withhold: bool) {
+        each_context(self, Chore::Withhold(withhold)).or_panic();
+    }
+
+    /// Does what the `cleanup` attributes of the components ask for.
+    #[track_caller]
+    fn run_cleanups(&mut self) {
+        self.try_run_cleanups().or_panic();
+    }
+
+    /// Like [`run_cleanups`](Self::run_cleanups), but returns the error if an edit that a handler queues is refused.
+    fn try_run_cleanups(&mut self) -> Result<(), Error> {
+        each_context(self, Chore::CleanUp)
+    }
+}
+
+impl<C: Schema> Contexts for Context<C> {
+    fn visit(visitor: &mut impl Visitor<Self>) {
+        visitor.context::<C>(C::NAME);
+    }
+}
+
+struct List<'a, W> {
+    world: &'a W,
+    contexts: Vec<&'a dyn AnyContext>,
+}
+
+impl<W> Visitor<W> for List<'_, W> {
+    fn context<C: Schema>(&mut self, _: &'static str)
+    where
+        W: Includes<Context<C>>,
+    {
+        self.contexts.push(self.world.part());
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Chore {
+    Reset,
+    Inbox,
+    Withhold(bool),
+    CleanUp,
+}
+
+struct Each<'a, W> {
+    world: &'a mut W,
+    chore: Chore,
+    outcome: Result<(), Error>,
+}
+
+impl<W> Visitor<W> for Each<'_, W> {
+    fn context<C: Schema>(&mut self, _: &'static str)
+    where
+        W: Includes<Context<C>>,
+    {
+        let context = self.world.part_mut();
+        if self.outcome.is_ok() {
+            self.outcome = match self.chore {
+                Chore::Reset => context.try_reset(),
+                Chore::Inbox => context.run_inbox(),
+                Chore::CleanUp => context.clean_up(),
+                Chore::Withhold(withhold) => {
+                    context.listeners.withheld = withhold;
+                    context.listeners.net_only |= withhold;
+                    Ok(())
+                }
+            };
+        }
+    }
+}
+
+/// Stops at the first error.
+fn each_context<W: Contexts>(world: &mut W, chore: Chore) -> Result<(), Error> {
+    let mut each = Each { world, chore, outcome: Ok(()) };
+    W::visit(&mut each);
+    each.outcome
+}

@@ -1,0 +1,74 @@
+//! A fast, reactive Entity-Component-System with exact rollback, in the manner of Entitas.
+#![warn(missing_docs)]
+
+// Lets the derives name the library from within.
+extern crate self as ferritas;
+
+mod accessors;
+mod bits;
+mod collector;
+mod component;
+mod context;
+mod entity;
+mod error;
+mod event;
+mod fault;
+mod group;
+mod index;
+pub mod inspect;
+mod macros;
+mod matcher;
+mod pattern;
+mod query;
+#[cfg(feature = "serde")]
+pub mod save;
+mod snapshot;
+mod storage;
+mod system;
+mod terms;
+mod text;
+
+pub use collector::{Batch, Collector, Trigger};
+pub use component::{Component, Flag, Indexed, Key, Listenable, Unique, Writable};
+pub use context::{
+    AnyContext, Bundle, Context, Contexts, CopyComponents, EntityBuilder, EntityMut, EntityRef, Includes, Shared,
+    Visitor,
+};
+pub use entity::{Entity, ParseEntityError};
+pub use error::{Error, ErrorKind};
+pub use event::{Edits, Event, Inbox, Listen, On, Subscription};
+pub use ferritas_macros::{Component, Contexts};
+pub use group::{Group, Members, Selection};
+pub use index::{Index, KeyLike, Keys, Lookup};
+pub use matcher::Matcher;
+pub use query::{Iter, Others, Query, QueryData, ReadOnly, Tracked, With, Without};
+pub use snapshot::{Rewind, Snapshot};
+pub use storage::{ComponentInfo, ComponentRef, Has, LocalSchema, Schema};
+pub use system::{
+    Feature, IntoSystem, Reactive, Stateless, System, for_each_member, on_cleanup, on_initialize, on_tear_down,
+};
+pub use terms::ComponentList;
+
+/// What nearly every program needs: `use ferritas::prelude::*;`
+///
+/// It leaves out names that games like to give their own types, such as `Event`, `Flag` and `Key`.
+pub mod prelude {
+    pub use crate::{
+        Batch, Collector, Component, Context, Contexts, Entity, Feature, Group, Has, IntoSystem, Matcher, On, Reactive,
+        Rewind, Schema, System, Tracked, component_set, context, for_each_member, on_cleanup, on_initialize,
+        on_tear_down,
+    };
+}
+
+/// What only the macros need. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use ferritas_macros::declare;
+
+    pub use crate::accessors::*;
+    pub use crate::component::{Cleanup, Meta, copy_key};
+    pub use crate::context::{IsContext, StateField};
+    pub use crate::index::{IndexDecl, entities_with, entity_with};
+    pub use crate::storage::{Abilities, Lacking, Local, Probe, SetMember, Threaded, check_schema, thread_safe};
+    pub use crate::text::{concat, utf8};
+}

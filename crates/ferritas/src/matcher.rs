@@ -1,0 +1,196 @@
+//! Descriptions of entities by the components they have.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use crate::error::{Error, ErrorKind, OrPanic};
+use crate::pattern::{IndexSet, Pattern, insert};
+use crate::storage::{ComponentInfo, Schema};
+use crate::terms::ComponentList;
+
+/// Selects the entities that have all of some components, any of others and none of yet others.
+///
+/// The order in which components are named does not matter. Building a matcher of up to eight
+/// components in each part allocates nothing, so a system may build one in every frame.
+pub struct Matcher<C> {
+    pub(crate) pattern: Pattern,
+    schema: PhantomData<fn() -> C>,
+}
+
+fn set_of<C, L: ComponentList<C>>() -> IndexSet {
+    let mut set = IndexSet::new();
+    L::each(&mut |index| insert(&mut set, index));
+    set
+}
+
+/// The entry of the lookup at `index`.
+pub(crate) fn component_at<C: Schema>(index: usize) -> Result<&'static ComponentInfo, Error> {
+    C::components().get(index).ok_or_else(|| {
+        let (name, count) = (C::NAME, C::components().len());
+        let message = format!(
+            "{name} has no component at lookup index {index}: it has {count}. Take the index from `{name}::components()`."
+        );
+        Error::new(ErrorKind::UnknownComponent, message)
+    })
+}
+
+impl<C: Schema> Matcher<C> {
+    pub(crate) fn from_pattern(pattern: Pattern) -> Self {
+        Self { pattern, schema: PhantomData }
+    }
+
+    /// Entities that have every component of `L`. With `()`, that is every entity.
+    pub fn all_of<L: ComponentList<C>>() -> Self {
+        Self::from_pattern(Pattern { all: set_of::<C, L>(), ..Pattern::default() })
+    }
+
+    /// Entities that have at least one component of `L`.
+    pub fn any_of<L: ComponentList<C>>() -> Self {
+        Self::all_of::<()>().and_any_of::<L>()
+    }
+
+    /// Narrows the matcher to entities that also have at least one component of `L`.
+    #[must_use]
+    pub fn and_any_of<L: ComponentList<C>>(mut self) -> Self {
+        self.pattern.require_any(set_of::<C, L>());
+        self
+    }
+
+    /// Narrows the matcher to entities that have no component of `L`.
+    #[must_use]
+    pub fn none_of<L: ComponentList<C>>(mut self) -> Self {
+        L::each(&mut |index| insert(&mut self.pattern.none, index));
+        self
+    }
+
+    /// A matcher from lookup indices, for tools. An empty list asks for nothing.
+    ///
+    /// # Panics
+    ///
+    /// If an index is not in the lookup.
+    #[track_caller]
+    pub fn from_indices(all: &[usize], any: &[usize], none: &[usize]) -> Self {
+        Self::try_from_indices(all, any, none).or_panic()
+    }
+
+    /// Like [`from_indices`](Self::from_indices), but returns the error.
+    pub fn try_from_indices(all: &[usize], any: &[usize], none: &[usize]) -> Result<Self, Error> {
+        let checked = |indices: &[usize]| {
+            let mut set = IndexSet::new();
+            indices.iter().try_for_each(|&index| component_at::<C>(index).map(|_| insert(&mut set, index)))?;
+            Ok(set)
+        };
+        let mut pattern = Pattern { all: checked(all)?, none: checked(none)?, ..Pattern::default() };
+        pattern.require_any(checked(any)?);
+        Ok(Self::from_pattern(pattern))
+    }
+
+    /// Entities that both matchers select.
+    #[must_use]
+    pub fn and(mut self, other: &Self) -> Self {
+        self.pattern.and(&other.pattern);
+        self
+    }
+
+    /// Entities that either matcher selects.
+    ///
+    /// # Panics
+    ///
+    /// Unless each is a single component or a plain any-of.
+    #[must_use]
+    #[track_caller]
+    pub fn or(self, other: &Self) -> Self {
+        self.try_or(other).or_panic()
+    }
+
+    /// Like [`or`](Self::or), but returns the error.
+    pub fn try_or(self, other: &Self) -> Result<Self, Error> {
+        let mut set = self.alternatives("or")?.clone();
+        other.alternatives("or")?.iter().for_each(|&index| insert(&mut set, index.into()));
+        let mut pattern = Pattern::default();
+        pattern.require_any(set);
+        Ok(Self::from_pattern(pattern))
+    }
+
+    /// Entities that this matcher selects and `other` does not.
+    ///
+    /// # Panics
+    ///
+    /// Unless `other` is a single component or a plain any-of.
+    #[must_use]
+    #[track_caller]
+    pub fn and_not(self, other: &Self) -> Self {
+        self.try_and_not(other).or_panic()
+    }
+
+    /// Like [`and_not`](Self::and_not), but returns the error.
+    pub fn try_and_not(mut self, other: &Self) -> Result<Self, Error> {
+        other.alternatives("and_not")?.iter().for_each(|&index| insert(&mut self.pattern.none, index.into()));
+        Ok(self)
+    }
+
+    fn alternatives(&self, call: &str) -> Result<&IndexSet, Error> {
+        let Pattern { all, any, none } = &self.pattern;
+        match (all.len(), &any[..], none.len()) {
+            (1, [], 0) => Ok(all),
+            (0, [set], 0) => Ok(set),
+            _ => Err(Error::new(
+                ErrorKind::InvalidMatcher,
+                format!(
+                    "cannot use the {} matcher {self} with `{call}`. Give one component or a plain any-of.",
+                    C::NAME
+                ),
+            )),
+        }
+    }
+
+    /// Every component that the matcher names, in declared order.
+    pub fn components(&self) -> impl Iterator<Item = &'static ComponentInfo> + use<C> {
+        self.pattern.named().into_iter().map(|index| &C::components()[usize::from(index)])
+    }
+}
+
+impl<C> Clone for Matcher<C> {
+    fn clone(&self) -> Self {
+        Self { pattern: self.pattern.clone(), schema: PhantomData }
+    }
+}
+
+impl<C> PartialEq for Matcher<C> {
+    fn eq(&self, other: &Self) -> bool {
+        self.pattern == other.pattern
+    }
+}
+
+impl<C> Eq for Matcher<C> {}
+
+impl<C> Hash for Matcher<C> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.pattern.hash(state);
+    }
+}
+
+/// Prints as `all(Position, Velocity) none(Frozen)`. Names are sorted, so that the text stays the
+/// same when the context's components are reordered.
+impl<C: Schema> fmt::Display for Matcher<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let part = |word: &str, set: &IndexSet| {
+            let mut names: Vec<_> = set.iter().map(|&index| C::components()[usize::from(index)].name()).collect();
+            names.sort_unstable();
+            format!("{word}({})", names.join(", "))
+        };
+        let Pattern { all, any, none } = &self.pattern;
+        let mut parts: Vec<_> = any.iter().map(|set| part("any", set)).collect();
+        parts.extend((!all.is_empty() || any.is_empty()).then(|| part("all", all)));
+        parts.extend((!none.is_empty()).then(|| part("none", none)));
+        parts.sort_unstable();
+        f.write_str(&parts.join(" "))
+    }
+}
+
+impl<C: Schema> fmt::Debug for Matcher<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,156 @@
+//! Queries that write, and tell the context what they wrote.
+
+use std::marker::PhantomData;
+
+use super::fetch::Fetch;
+use super::scan::Scan;
+use super::{Iter, Others, QueryData, With, Without};
+use crate::context::Context;
+use crate::error::{Error, OrPanic};
+use crate::group::Selection;
+use crate::pattern::Pattern;
+use crate::storage::Schema;
+use crate::terms::{ComponentList, Terms};
+
+/// A query that may write; see [`Context::query`]. Its items borrow from it.
+///
+/// When it is dropped, each `&mut T` that it handed out counts as a replace: collectors take the entity
+/// and handlers run. If it is forgotten, or dropped by a panic, the context catches up at its next
+/// change, and then counts every entity that has the component.
+#[must_use = "a query does nothing until it is iterated"]
+pub struct Query<'a, C: Schema, Q: QueryData<C>> {
+    writes: Writes<'a, C>,
+    data: PhantomData<fn() -> Q>,
+}
+
+/// The part of a query that does not depend on its type.
+struct Writes<'a, C: Schema> {
+    context: &'a mut Context<C>,
+    filter: Option<Pattern>,
+    /// Set while there are writes that somebody watches.
+    open: Option<Open>,
+    /// Every matching slot below this has been handed out.
+    reach: usize,
+}
+
+struct Open {
+    terms: &'static Terms,
+    constrain: fn(&mut Pattern),
+}
+
+impl<C: Schema> Writes<'_, C> {
+    #[inline(never)]
+    fn begin(&mut self, terms: &'static Terms, constrain: fn(&mut Pattern)) {
+        let open = Open { terms, constrain };
+        let filter = &self.filter;
+        if self.context.begin_writes(terms, || open.pattern(filter)) {
+            self.open = Some(open);
+        }
+    }
+
+    #[inline]
+    fn end(&mut self) -> Result<(), Error> {
+        let reach = std::mem::take(&mut self.reach);
+        match self.open.take() {
+            Some(open) => self.context.end_writes(open.terms, &open.pattern(&self.filter), reach),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Open {
+    fn pattern(&self, filter: &Option<Pattern>) -> Pattern {
+        let mut pattern = filter.clone().unwrap_or_default();
+        (self.constrain)(&mut pattern);
+        pattern
+    }
+}
+
+impl<C: Schema> Drop for Writes<'_, C> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.open.is_some() && !std::thread::panicking() {
+            self.end().or_panic();
+        }
+    }
+}
+
+impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
+    /// Calls `f` with each item. This is the fast way: it runs as vector code where it can.
+    #[inline(always)]
+    pub fn for_each<'q>(&'q mut self, f: impl FnMut(<Q as Fetch<C>>::Item<'q>)) {
+        self.iter().for_each(f);
+    }
+
+    /// Iterates over the items. After a `break`, only those handed out count as written.
+    #[inline(always)]
+    pub fn iter(&mut self) -> Iter<'_, C, Q> {
+        self.split().0
+    }
+
+    /// The items, and a view for reading what the query does not write, of any entity.
+    #[inline(always)]
+    pub fn split(&mut self) -> (Iter<'_, C, Q>, Others<'_, C, Q>) {
+        const { Q::TERMS.refuse_aliasing::<C>() };
+        if self.writes.open.is_none() {
+            self.writes.begin(const { &Q::TERMS }, Q::constrain);
+        }
+        let Writes { context, filter, reach, .. } = &mut self.writes;
+        let scan = Scan::new(&context.storage, filter.as_ref());
+        // SAFETY: the context is borrowed exclusively, and the only other way into it is `Others`, which
+        // refuses what `Q` writes. Aliasing was refused above, and `begin` has covered the marks.
+        (unsafe { Iter::new(scan, Some(reach)) }, Others::new(context))
+    }
+
+    /// Narrows the query to entities that also have every component of `L`.
+    #[inline]
+    pub fn with<L: ComponentList<C>>(self) -> Query<'a, C, With<Q, L>> {
+        self.narrowed()
+    }
+
+    /// Narrows the query to entities that have no component of `L`.
+    #[inline]
+    pub fn without<L: ComponentList<C>>(self) -> Query<'a, C, Without<Q, L>> {
+        self.narrowed()
+    }
+
+    #[inline]
+    fn narrowed<N: QueryData<C>>(mut self) -> Query<'a, C, N> {
+        self.writes.end().or_panic();
+        Query { writes: self.writes, data: PhantomData }
+    }
+
+    /// Ends the query as dropping it does, but returns the error if an edit that a handler queues is refused.
+    pub fn try_finish(mut self) -> Result<(), Error> {
+        self.writes.end()
+    }
+}
+
+impl<'q, C: Schema, Q: QueryData<C>> IntoIterator for &'q mut Query<'_, C, Q> {
+    type Item = <Q as Fetch<C>>::Item<'q>;
+    type IntoIter = Iter<'q, C, Q>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Iter<'q, C, Q> {
+        self.iter()
+    }
+}
+
+impl<C: Schema> Context<C> {
+    /// A query over the entities that have its components. It may write them, but not add or remove any.
+    ///
+    /// A query that borrows one component mutably and again, such as `(&mut A, &A)`, fails to build.
+    #[inline]
+    pub fn query<Q: QueryData<C>>(&mut self) -> Query<'_, C, Q> {
+        Query { writes: Writes { context: self, filter: None, open: None, reach: 0 }, data: PhantomData }
+    }
+
+    /// Like [`query`](Self::query), for the members of a group or a matcher only.
+    #[track_caller]
+    pub fn query_in<'s, Q: QueryData<C>>(&mut self, selection: impl Selection<'s, C>) -> Query<'_, C, Q> {
+        let filter = selection.resolve(self).pattern.clone();
+        let mut query = self.query();
+        query.writes.filter = Some(filter);
+        query
+    }
+}

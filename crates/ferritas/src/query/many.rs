@@ -1,0 +1,47 @@
+//! Borrowing the components of several entities at once.
+
+use super::QueryData;
+use super::fetch::Fetch;
+use crate::bits::BLOCK;
+use crate::context::Context;
+use crate::entity::Entity;
+use crate::error::{Error, OrPanic};
+use crate::pattern::Pattern;
+use crate::storage::Schema;
+
+impl<C: Schema> Context<C> {
+    /// Calls `edit` with the items of the query `Q` for several entities at once, and then announces the writes.
+    ///
+    /// # Panics
+    ///
+    /// If an entity is dead, does not match `Q`, or is given twice.
+    #[track_caller]
+    pub fn modify_many<Q: QueryData<C>, const N: usize>(
+        &mut self,
+        entities: [Entity<C>; N],
+        edit: impl for<'a> FnOnce([<Q as Fetch<C>>::Item<'a>; N]),
+    ) {
+        self.try_modify_many::<Q, N>(entities, edit).or_panic();
+    }
+
+    /// Like [`modify_many`](Self::modify_many), but returns the error.
+    pub fn try_modify_many<Q: QueryData<C>, const N: usize>(
+        &mut self,
+        entities: [Entity<C>; N],
+        edit: impl for<'a> FnOnce([<Q as Fetch<C>>::Item<'a>; N]),
+    ) -> Result<(), Error> {
+        const { Q::TERMS.refuse_aliasing::<C>() };
+        let mut pattern = Pattern::default();
+        Q::constrain(&mut pattern);
+        self.write_entities(const { &Q::TERMS }, &pattern, &entities, |storage| {
+            let state = Q::state(storage);
+            // SAFETY: `write_entities` has the context exclusively, has checked that the entities are
+            // alive, distinct and match what `Q` asks for, and has covered the marks. Aliasing terms
+            // were refused above, and no item outlives `edit`.
+            edit(
+                entities
+                    .map(|entity| unsafe { Q::item(Q::page(&state, entity.slot() / BLOCK), entity.slot() % BLOCK) }),
+            );
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! Finds the blocks that match a query.
+
+use std::ops::Range;
+
+use super::fetch::Fetch;
+use crate::bits::{self, BLOCK};
+use crate::pattern::Pattern;
+use crate::storage::{Schema, Storage};
+
+/// Walks a range of blocks in ascending order.
+pub(super) struct Scan<'a, C: Schema, Q: Fetch<C>> {
+    pub(super) storage: &'a Storage<C>,
+    pub(super) state: Q::State<'a>,
+    pub(super) filter: Option<&'a Pattern>,
+    /// The blocks whose summary word has not been read yet.
+    pub(super) unread: Range<usize>,
+    /// What is left of the word that was read last, and that word's first block.
+    candidates: u64,
+    first: usize,
+}
+
+impl<'a, C: Schema, Q: Fetch<C>> Scan<'a, C, Q> {
+    #[inline(always)]
+    pub(super) fn new(storage: &'a Storage<C>, filter: Option<&'a Pattern>) -> Self {
+        Self::over(storage, filter, 0..storage.slots.blocks())
+    }
+
+    #[inline(always)]
+    pub(super) fn over(storage: &'a Storage<C>, filter: Option<&'a Pattern>, blocks: Range<usize>) -> Self {
+        Self { storage, state: Q::state(storage), filter, unread: blocks, candidates: 0, first: 0 }
+    }
+
+    /// The blocks that `next` has not passed yet.
+    pub(super) fn remaining(&self) -> Range<usize> {
+        let start = if self.candidates == 0 {
+            self.unread.start
+        } else {
+            self.first + self.candidates.trailing_zeros() as usize
+        };
+        start..self.unread.end
+    }
+
+    /// The next block that has matches, and their mask.
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Option<(usize, u64)> {
+        loop {
+            while self.candidates == 0 {
+                if self.unread.start >= self.unread.end {
+                    return None;
+                }
+                self.read_word();
+            }
+            let block = self.first + self.candidates.trailing_zeros() as usize;
+            self.candidates &= self.candidates - 1;
+            // SAFETY: the block is among the candidates of `Q`.
+            let mut mask = unsafe { Q::mask(&self.state, block) };
+            if !Q::REQUIRES || Q::EXCLUDES {
+                mask &= self.storage.slots.live(block);
+            }
+            if let Some(filter) = self.filter {
+                mask &= members(filter, self.storage, block);
+            }
+            if mask != 0 {
+                return Some((block, mask));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read_word(&mut self) {
+        let word = self.unread.start / BLOCK;
+        let in_range = bits::below(self.unread.end, word) & !bits::below(self.unread.start, word);
+        self.candidates = Q::candidates(&self.state, word) & in_range;
+        if let Some(filter) = self.filter {
+            self.candidates &= candidates(filter, self.storage, word);
+        }
+        self.first = word * BLOCK;
+        self.unread.start = self.first + BLOCK;
+    }
+}
+
+// Out of line, so that queries without a filter keep their loops small.
+#[inline(never)]
+fn members<C: Schema>(filter: &Pattern, storage: &Storage<C>, block: usize) -> u64 {
+    filter.members(storage, block)
+}
+
+#[inline(never)]
+fn candidates<C: Schema>(filter: &Pattern, storage: &Storage<C>, word: usize) -> u64 {
+    filter.candidates(storage, word)
+}

@@ -1,0 +1,1 @@
+//! Saves, checksums and diffs.

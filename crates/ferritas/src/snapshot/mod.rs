@@ -1,0 +1,193 @@
+//! Copies of the simulated state, and going back to them.
+
+mod capture;
+mod restore;
+mod views;
+
+use std::any::Any;
+use std::fmt;
+use std::marker::PhantomData;
+
+pub(crate) use capture::ContextState;
+
+use crate::context::{Context, Contexts, Includes, StateField, Visitor};
+use crate::error::{Error, ErrorKind, OrPanic};
+use crate::fault::Fault;
+use crate::storage::Schema;
+
+/// The simulated state of a context or a [`Contexts`](trait@Contexts) struct at one moment; see [`Rewind`].
+pub struct Snapshot<W> {
+    /// One for each context and state field, in the order of the fields.
+    parts: Vec<Box<dyn Any + Send + Sync>>,
+    /// False while it is being taken, and after a panic in that.
+    complete: bool,
+    world: PhantomData<fn() -> W>,
+}
+
+impl<W> fmt::Debug for Snapshot<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("complete", &self.complete).finish_non_exhaustive()
+    }
+}
+
+/// Snapshots and exact rollback, for a [`Context`] and every [`Contexts`](trait@Contexts) struct.
+///
+/// A snapshot has components, handles, free slots, creation indices, names, fields marked
+/// `#[contexts(state)]`, and what collectors have pending. It has no transient components or collectors,
+/// retains, subscriptions, inbox, or the fields of systems.
+///
+/// Taking one fails to build if a component that is not transient is not `Clone`.
+pub trait Rewind: Contexts {
+    /// Takes a snapshot.
+    fn snapshot(&self) -> Snapshot<Self>;
+
+    /// Takes a snapshot in the memory of an earlier one.
+    fn snapshot_into(&self, snapshot: &mut Snapshot<Self>);
+
+    /// Goes back, or forward, to `snapshot`. The same calls then give the same handles and the same order as before.
+    ///
+    /// No handler fires. Collectors newer than the snapshot are emptied. Transient components, handlers
+    /// and listeners stay on the entities that are alive at both moments. Listeners and transient
+    /// collectors hear the net change.
+    ///
+    /// The snapshot may come from another instance; collectors are then matched by name.
+    ///
+    /// # Panics
+    ///
+    /// If such a snapshot has pending reactions that no collector here takes. Then, and if a `clone`
+    /// panics, the contexts stay as they were.
+    #[track_caller]
+    fn restore(&mut self, snapshot: &Snapshot<Self>) {
+        self.try_restore(snapshot).or_panic();
+    }
+
+    /// Like [`restore`](Self::restore), but returns the error.
+    fn try_restore(&mut self, snapshot: &Snapshot<Self>) -> Result<(), Error>;
+}
+
+impl<W: Contexts> Rewind for W {
+    fn snapshot(&self) -> Snapshot<W> {
+        let mut snapshot = Snapshot { parts: Vec::new(), complete: false, world: PhantomData };
+        self.snapshot_into(&mut snapshot);
+        snapshot
+    }
+
+    fn snapshot_into(&self, snapshot: &mut Snapshot<W>) {
+        snapshot.complete = false;
+        W::visit(&mut Capture { world: self, parts: &mut snapshot.parts, position: 0 });
+        snapshot.complete = true;
+    }
+
+    fn try_restore(&mut self, snapshot: &Snapshot<W>) -> Result<(), Error> {
+        if !snapshot.complete {
+            let message = "cannot restore a snapshot that a panic left half taken. Take it again.";
+            return Err(Error::new(ErrorKind::IncompleteSnapshot, message.to_owned()));
+        }
+        let mut restore = Restore {
+            world: self,
+            parts: &snapshot.parts,
+            position: 0,
+            step: Step::Prepare,
+            outcome: Ok(()),
+            fault: Fault::default(),
+        };
+        restore.each_part(Step::Prepare);
+        if restore.may_go_on() {
+            restore.each_part(Step::StateFields);
+        }
+        let step = if restore.may_go_on() { Step::Commit } else { Step::Abandon };
+        restore.each_part(step);
+        restore.fault.resume();
+        restore.outcome
+    }
+}
+
+const IN_ORDER: &str = "a snapshot has the parts of its type, in order";
+
+struct Capture<'a, W> {
+    world: &'a W,
+    parts: &'a mut Vec<Box<dyn Any + Send + Sync>>,
+    position: usize,
+}
+
+impl<W> Capture<'_, W> {
+    fn next_part<T: Any + Send + Sync>(&mut self, make: impl FnOnce() -> T) -> &mut T {
+        if self.position == self.parts.len() {
+            self.parts.push(Box::new(make()));
+        }
+        self.position += 1;
+        self.parts[self.position - 1].downcast_mut().expect(IN_ORDER)
+    }
+}
+
+impl<W> Visitor<W> for Capture<'_, W> {
+    fn context<C: Schema>(&mut self, _: &'static str)
+    where
+        W: Includes<Context<C>>,
+    {
+        let context = self.world.part();
+        self.next_part(ContextState::<C>::new).capture(context);
+    }
+
+    fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
+        let value = (field.get)(self.world);
+        self.next_part(|| value.clone()).clone_from(value);
+    }
+}
+
+/// Everything that can fail comes before the first change to a context.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Prepare,
+    StateFields,
+    Commit,
+    Abandon,
+}
+
+struct Restore<'a, W> {
+    world: &'a mut W,
+    parts: &'a [Box<dyn Any + Send + Sync>],
+    position: usize,
+    step: Step,
+    outcome: Result<(), Error>,
+    fault: Fault,
+}
+
+impl<'a, W: Contexts> Restore<'a, W> {
+    fn each_part(&mut self, step: Step) {
+        (self.step, self.position) = (step, 0);
+        W::visit(self);
+    }
+
+    fn may_go_on(&mut self) -> bool {
+        self.outcome.is_ok() && !self.fault.is_held()
+    }
+
+    fn next_part<T: Any>(&mut self) -> &'a T {
+        self.position += 1;
+        self.parts[self.position - 1].downcast_ref().expect(IN_ORDER)
+    }
+}
+
+impl<W: Contexts> Visitor<W> for Restore<'_, W> {
+    fn context<C: Schema>(&mut self, _: &'static str)
+    where
+        W: Includes<Context<C>>,
+    {
+        let (state, may_go_on) = (self.next_part::<ContextState<C>>(), self.may_go_on());
+        let context = self.world.part_mut();
+        self.fault.catch(|| match self.step {
+            Step::Prepare if may_go_on => self.outcome = context.prepare_restore(state),
+            Step::Prepare | Step::StateFields => {}
+            Step::Commit => context.commit_restore(state),
+            Step::Abandon => context.end_restore(),
+        });
+    }
+
+    fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
+        let value = self.next_part::<T>();
+        if self.step == Step::StateFields {
+            self.fault.catch(|| (field.get_mut)(self.world).clone_from(value));
+        }
+    }
+}

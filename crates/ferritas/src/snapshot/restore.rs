@@ -1,0 +1,139 @@
+//! Giving one context an earlier or later state.
+
+use super::capture::{CollectorState, ContextState};
+use crate::bits::{BLOCK, ones};
+use crate::collector::Entry;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind};
+use crate::fault::lock;
+use crate::storage::Schema;
+
+impl<C: Schema> Context<C> {
+    /// Makes every clone and builds every index aside. It changes nothing that can be seen.
+    pub(super) fn prepare_restore(&mut self, state: &ContextState<C>) -> Result<(), Error> {
+        self.catch_up()?;
+        if !state.is_of(self) {
+            self.check_collectors(state)?;
+        }
+        self.find_survivors(state);
+        self.thawed.prepare(&state.frozen);
+        (0..self.indices.len()).try_for_each(|position| self.build_index(position, state))
+    }
+
+    fn check_collectors(&self, state: &ContextState<C>) -> Result<(), Error> {
+        let taken = |saved: &CollectorState<C>| {
+            let mut own = self.collectors.iter().filter_map(|(_, entry)| self.saved_state(entry, state));
+            own.any(|own| std::ptr::eq(own, saved))
+        };
+        match state.collectors.iter().find(|saved| !saved.pending.is_empty() && !taken(saved)) {
+            None => Ok(()),
+            Some(saved) => {
+                let message = format!(
+                    "cannot restore {}: `{}` has {} entities pending, and no collector or reactive system here has that \
+                     name. Build the systems first.",
+                    C::NAME,
+                    saved.name,
+                    saved.pending.len()
+                );
+                Err(Error::new(ErrorKind::UnknownCollector, message))
+            }
+        }
+    }
+
+    /// What `state` has of a collector. In another context's state, that is the one with the same name
+    /// and as many older namesakes.
+    fn saved_state<'a>(&self, entry: &Entry<C>, state: &'a ContextState<C>) -> Option<&'a CollectorState<C>> {
+        if !entry.is_simulated() {
+            return None;
+        }
+        if state.is_of(self) {
+            let position = state.collectors.binary_search_by_key(&entry.serial, |saved| saved.serial);
+            return position.ok().map(|position| &state.collectors[position]);
+        }
+        let name = lock(&entry.name).clone();
+        let older = self.collectors.iter().filter(|(_, other)| other.is_simulated() && other.serial < entry.serial);
+        let namesakes = older.filter(|(_, other)| *lock(&other.name) == name).count();
+        state.collectors.iter().filter(|saved| saved.name == name).nth(namesakes)
+    }
+
+    fn build_index(&mut self, position: usize, state: &ContextState<C>) -> Result<(), Error> {
+        let (storage, survivors, frozen) = (&self.storage, &self.scratch.survivors, &state.frozen);
+        let index = &mut self.indices[position];
+        let (pattern, primary) = (index.pattern.clone(), index.primary);
+        let table = index.spare();
+        for block in 0..frozen.slots.blocks() {
+            for slot in ones(block, super::views::members_after(&pattern, storage, frozen, survivors, block)) {
+                table.prepare(Some(&|column| match storage.column(column).info().is_transient() {
+                    true => storage.value(column, slot).filter(|_| survivors.contains(slot)),
+                    false => frozen.column(column).value(slot),
+                }));
+                if let Some(holder) = primary.then(|| table.holder()).flatten() {
+                    let [first, second] = [holder, slot].map(|slot| frozen.slots.entity(slot).typed::<C>());
+                    let message = format!(
+                        "cannot restore {}: the entities {first} and {second} have the same key in the primary index {}. \
+                         Give one of them another key.",
+                        C::NAME,
+                        index.name
+                    );
+                    let component = C::components()[usize::from(pattern.all[0])].name();
+                    return Err(Error::new(ErrorKind::DuplicateKey, message).about(component));
+                }
+                table.commit(frozen.slots.entity(slot));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn commit_restore(&mut self, state: &ContextState<C>) {
+        let related = state.is_of(self);
+        self.part_views_from_the_vanishing(state);
+        self.storage.restore(&state.frozen, &mut self.thawed, &self.scratch.survivors, related);
+        self.show_views_the_rest();
+        for index in &mut self.indices {
+            if let Some(spare) = &mut index.spare {
+                std::mem::swap(&mut index.table, spare);
+            }
+        }
+        self.names.clone_from(&state.names);
+        self.names.keys().for_each(|&slot| self.attached.insert(slot as usize));
+        (0..self.collectors.id_limit()).for_each(|id| self.restore_collector(id, state));
+        state.unsettled.iter().for_each(|&index| self.unsettle(index));
+        self.end_restore();
+    }
+
+    fn restore_collector(&mut self, id: u32, state: &ContextState<C>) {
+        let Some(entry) = self.collectors.get(id).filter(|entry| !entry.transient) else { return };
+        let saved = self.saved_state(entry, state);
+        self.fault.catch(|| self.collectors.clear(id));
+        let Some(saved) = saved else { return };
+        self.set_collecting(id, saved.active);
+        self.collectors.set_pending(id, &saved.pending, &self.storage.slots);
+        for kept in &mut self.collectors.entry_mut(id).holdings.kept {
+            if let Some(saved) = saved.kept.iter().find(|saved| saved.index() == kept.index()) {
+                self.fault.catch(|| kept.copy_from(saved));
+            }
+        }
+    }
+
+    /// Drops the values that a restore has displaced, or those it has prepared in vain.
+    pub(super) fn end_restore(&mut self) {
+        self.thawed.clear(&self.fault);
+        self.fault.resume();
+    }
+
+    /// Finds the entities that are the same before and after, where a view may care.
+    fn find_survivors(&mut self, state: &ContextState<C>) {
+        let related = state.is_of(self);
+        let has_views = !related
+            || self.collectors.iter().any(|(_, entry)| entry.transient)
+            || self.attached.words().iter().any(|&word| word != 0)
+            || C::components()
+                .iter()
+                .any(|info| info.is_transient() && self.storage.column(info.index()).blocks().next().is_some());
+        let (slots, survivors) = (&self.storage.slots, &mut self.scratch.survivors);
+        survivors.clear();
+        for block in (0..slots.blocks().min(state.frozen.slots.generations().len() / BLOCK)).filter(|_| has_views) {
+            *survivors.word_mut(block) = slots.shared_with(&state.frozen.slots, block, related);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Uninitialised memory for values of one layout.
+
+use std::alloc::{self, Layout};
+use std::ptr;
+
+/// Owns memory, but not the values in it.
+pub(super) struct Buffer {
+    base: *mut u8,
+    capacity: usize,
+    size: usize,
+    align: usize,
+}
+
+// SAFETY: a buffer is only bytes. Those who put values in it answer for them.
+unsafe impl Send for Buffer {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Buffer {}
+
+impl Buffer {
+    /// The first value is aligned to at least `align`.
+    pub(super) fn new(value: Layout, align: usize) -> Self {
+        let align = align.max(value.align());
+        Self { base: ptr::without_provenance_mut(align), capacity: 0, size: value.size(), align }
+    }
+
+    #[inline(always)]
+    pub(super) fn base(&self) -> *mut u8 {
+        self.base
+    }
+
+    /// Valid to use only below the capacity.
+    #[inline(always)]
+    pub(super) fn at(&self, position: usize) -> *mut u8 {
+        self.base.wrapping_add(position * self.size)
+    }
+
+    #[inline(always)]
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.capacity * self.size
+    }
+
+    fn layout(&self, capacity: usize) -> Layout {
+        capacity
+            .checked_mul(self.size)
+            .and_then(|bytes| Layout::from_size_align(bytes, self.align).ok())
+            .expect("the components do not fit in the address space")
+    }
+
+    /// Keeps the bytes that still fit.
+    pub(super) fn set_capacity(&mut self, capacity: usize) {
+        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        // SAFETY: `base` was allocated with `old` unless that is empty, and no size passed is zero.
+        let base = unsafe {
+            match (old.size(), new.size()) {
+                (0, 0) => self.base,
+                (0, _) => alloc::alloc(new),
+                (_, 0) => {
+                    alloc::dealloc(self.base, old);
+                    ptr::without_provenance_mut(self.align)
+                }
+                (_, bytes) => alloc::realloc(self.base, old, bytes),
+            }
+        };
+        if base.is_null() {
+            alloc::handle_alloc_error(new);
+        }
+        (self.base, self.capacity) = (base, capacity);
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.set_capacity(0);
+    }
+}

@@ -1,0 +1,483 @@
+//! The values of one component type.
+
+use std::cell::UnsafeCell;
+use std::ptr;
+
+use super::arena::{Arena, FULL_PAGE};
+use super::{Bin, ComponentInfo, ComponentRef};
+use crate::bits::{self, BLOCK, locate, ones, take_run};
+use crate::fault::Fault;
+
+const NO_PAGE: u32 = u32::MAX;
+
+/// Whether values of this size sit side by side in their page, rather than each at its slot's bit.
+/// That saves paying for 64 large values to hold one, and costs a shift on add and remove.
+#[inline(always)]
+pub(crate) const fn is_packed(size: usize) -> bool {
+    size > 64
+}
+
+/// Where in its page the value of `slot` is, given the mask of its block.
+#[inline(always)]
+const fn offset(mask: u64, slot: usize, size: usize) -> usize {
+    if is_packed(size) { (mask & ((1 << (slot % BLOCK)) - 1)).count_ones() as usize } else { slot % BLOCK }
+}
+
+/// One byte for each slot of a block, which a query sets when it writes the value.
+#[repr(transparent)]
+struct Marks(UnsafeCell<[u8; BLOCK]>);
+
+// SAFETY: marks are written only by a query that has borrowed the column exclusively, one byte for
+// each item, and read only through `&mut`.
+unsafe impl Sync for Marks {}
+
+/// A set bit in `masks` means that the block has a page and the value is initialised.
+///
+/// The methods that take a `size` expect that of the component, so that a typed caller can pass a constant.
+pub struct Column {
+    masks: Vec<u64>,
+    /// Where each block's page starts in the arena. As long as `masks`; unused for flags.
+    starts: Vec<u32>,
+    /// A bit for each block whose mask is not zero. It covers `masks`.
+    summary: Vec<u64>,
+    arena: Arena,
+    pub(crate) watch: u8,
+    /// The class of each block's page, for a packed column only.
+    classes: Vec<u8>,
+    /// Blocks that are empty but keep their page, since they tend to fill again.
+    idle: usize,
+    /// The slot that got a value last, which is where to find a unique component.
+    pub(super) newest: usize,
+    pub(super) hand: Bin<()>,
+    marks: Vec<Marks>,
+    info: &'static ComponentInfo,
+}
+
+/// The parts of a column that a query reads for each block.
+#[derive(Clone, Copy)]
+pub struct Pages<'a> {
+    pub(crate) masks: &'a [u64],
+    pub(crate) starts: &'a [u32],
+    pub(crate) summary: &'a [u64],
+    pub(crate) values: *mut u8,
+    /// One byte for each slot that `masks` covers, after [`Column::cover_marks`].
+    pub(crate) marks: *mut u8,
+}
+
+impl Column {
+    pub(super) fn new(info: &'static ComponentInfo) -> Self {
+        Self {
+            masks: Vec::new(),
+            starts: Vec::new(),
+            summary: Vec::new(),
+            arena: Arena::new(info.layout),
+            watch: 0,
+            classes: Vec::new(),
+            idle: 0,
+            newest: 0,
+            hand: Bin::with_info(info),
+            marks: Vec::new(),
+            info,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn info(&self) -> &'static ComponentInfo {
+        self.info
+    }
+
+    #[inline(always)]
+    pub(crate) fn mask(&self, block: usize) -> u64 {
+        bits::word(&self.masks, block)
+    }
+
+    #[inline(always)]
+    pub(crate) fn summary(&self, word: usize) -> u64 {
+        bits::word(&self.summary, word)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, slot: usize) -> bool {
+        self.mask(slot / BLOCK) >> (slot % BLOCK) & 1 != 0
+    }
+
+    /// The blocks that are not empty, with their masks.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (usize, u64)> {
+        let blocks = self.summary.iter().enumerate().flat_map(|(index, &word)| ones(index, word));
+        blocks.map(|block| (block, self.masks[block]))
+    }
+
+    /// The slot that has the value of a unique component.
+    pub(crate) fn holder(&self) -> Option<usize> {
+        self.has(self.newest).then_some(self.newest)
+    }
+
+    #[inline(always)]
+    pub(crate) fn pages(&self) -> Pages<'_> {
+        Pages {
+            masks: &self.masks,
+            starts: &self.starts,
+            summary: &self.summary,
+            values: self.arena.buffer.base(),
+            marks: UnsafeCell::raw_get(self.marks.as_ptr().cast::<UnsafeCell<u8>>()),
+        }
+    }
+
+    #[inline(always)]
+    fn address(&self, start: u32, offset: usize, size: usize) -> *mut u8 {
+        self.arena.buffer.base().wrapping_add((start as usize + offset) * size)
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, slot: usize, size: usize) -> Option<*mut u8> {
+        let mask = *self.masks.get(slot / BLOCK)?;
+        if mask >> (slot % BLOCK) & 1 == 0 {
+            return None;
+        }
+        // SAFETY: `starts` is as long as `masks`.
+        let start = unsafe { *self.starts.get_unchecked(slot / BLOCK) };
+        let value = self.address(start, offset(mask, slot, size), size);
+        // SAFETY: it points into the arena, or is the aligned address that stands for an empty one.
+        unsafe { std::hint::assert_unchecked(!value.is_null()) };
+        Some(value)
+    }
+
+    pub(crate) fn value(&self, slot: usize) -> Option<ComponentRef<'_>> {
+        // SAFETY: `find` returns only initialised values, and `self` is borrowed.
+        self.find(slot, self.info.size()).map(|value| unsafe { self.info.borrow(value) })
+    }
+
+    /// Sets the bit of `slot` unless it is set. Returns the place for the value, and whether the
+    /// block may have been empty.
+    ///
+    /// # Safety
+    ///
+    /// `size` is the component's, and the caller initialises the place before anything can unwind.
+    #[inline(always)]
+    pub(super) unsafe fn occupy(&mut self, slot: usize, size: usize) -> Option<(*mut u8, bool)> {
+        let (block, bit) = locate(slot);
+        if block >= self.masks.len() {
+            self.cover(block + 1);
+        }
+        // SAFETY: `masks`, `starts` and `summary` now cover `block`, and nothing below shrinks them.
+        unsafe {
+            let mask = *self.masks.get_unchecked(block);
+            if mask & bit != 0 {
+                return None;
+            }
+            if is_packed(size) {
+                self.open_gap(block, offset(mask, slot, size));
+            } else if size != 0 && mask == 0 {
+                self.attach_page(block);
+            }
+            // Flags come and go at random, so for them a store is cheaper than a branch.
+            let first = size == 0 || mask == 0;
+            if first {
+                *self.summary.get_unchecked_mut(block / BLOCK) |= locate(block).1;
+            }
+            *self.masks.get_unchecked_mut(block) = mask | bit;
+            Some((self.address(*self.starts.get_unchecked(block), offset(mask, slot, size), size), first))
+        }
+    }
+
+    #[cold]
+    fn cover(&mut self, blocks: usize) {
+        self.summary.resize(blocks.div_ceil(BLOCK), 0);
+        self.starts.resize(blocks, NO_PAGE);
+        if is_packed(self.info.size()) {
+            self.classes.resize(blocks, 0);
+        }
+        self.masks.resize(blocks, 0);
+    }
+
+    #[inline(never)]
+    fn attach_page(&mut self, block: usize) {
+        if self.starts[block] != NO_PAGE {
+            self.idle -= 1;
+            return;
+        }
+        // The sweep visits every block, so it waits until it gains a fair share of the pages.
+        if self.arena.is_exhausted(FULL_PAGE) && self.idle * BLOCK * 4 > self.arena.end() {
+            for (start, _) in self.starts.iter_mut().zip(&self.masks).rev().filter(|(_, mask)| **mask == 0) {
+                if *start != NO_PAGE {
+                    self.arena.give_back(std::mem::replace(start, NO_PAGE), FULL_PAGE);
+                }
+            }
+            self.idle = 0;
+        }
+        self.starts[block] = self.arena.take(FULL_PAGE);
+    }
+
+    /// Makes room at `rank` in a packed page.
+    fn open_gap(&mut self, block: usize, rank: usize) {
+        let (size, count) = (self.info.size(), self.masks[block].count_ones() as usize);
+        let (old, class) = (self.starts[block], self.classes[block]);
+        if count == 0 {
+            (self.starts[block], self.classes[block]) = (self.arena.take(0), 0);
+            return;
+        }
+        let new = if count == 1 << class { self.arena.take(class + 1) } else { old };
+        // SAFETY: the old page holds `count` values, `rank <= count`, and the new has room for one more.
+        unsafe {
+            ptr::copy(self.address(old, rank, size), self.address(new, rank + 1, size), (count - rank) * size);
+            if new != old {
+                ptr::copy_nonoverlapping(self.address(old, 0, size), self.address(new, 0, size), rank * size);
+                (self.starts[block], self.classes[block]) = (new, class + 1);
+                self.arena.give_back(old, class);
+            }
+        }
+    }
+
+    /// Clears the bit of `slot` without dropping its value.
+    ///
+    /// # Safety
+    ///
+    /// `size` is the component's, and the bit is set.
+    #[inline(always)]
+    pub(super) unsafe fn vacate(&mut self, slot: usize, size: usize) {
+        let (block, bit) = locate(slot);
+        // SAFETY: a set bit means that `masks` and `summary` cover `block`.
+        let (mask, summary) =
+            unsafe { (self.masks.get_unchecked_mut(block), self.summary.get_unchecked_mut(block / BLOCK)) };
+        let rest = *mask & !bit;
+        *mask = rest;
+        if size == 0 {
+            *summary &= !(u64::from(rest == 0) << (block % BLOCK));
+            return;
+        }
+        if rest == 0 {
+            *summary &= !locate(block).1;
+        }
+        if is_packed(size) {
+            self.close_gap(block, offset(rest, slot, size));
+        } else if rest == 0 {
+            self.idle += 1;
+        }
+    }
+
+    fn close_gap(&mut self, block: usize, rank: usize) {
+        let (size, count, start) = (self.info.size(), self.masks[block].count_ones() as usize, self.starts[block]);
+        // SAFETY: the page held `count + 1` values, and `rank <= count`.
+        unsafe {
+            ptr::copy(self.address(start, rank + 1, size), self.address(start, rank, size), (count - rank) * size)
+        };
+        if count == 0 {
+            self.starts[block] = NO_PAGE;
+            self.arena.give_back(start, self.classes[block]);
+        }
+    }
+
+    /// Clears `bit` if it is set. Returns whether the block still has values.
+    ///
+    /// # Safety
+    ///
+    /// The column is not packed.
+    #[inline(always)]
+    pub(super) unsafe fn forget(&mut self, block: usize, bit: u64) -> bool {
+        let Some(mask) = self.masks.get_mut(block) else { return false };
+        let before = *mask;
+        *mask = before & !bit;
+        if *mask != 0 {
+            return true;
+        }
+        if before != 0 {
+            self.summary[block / BLOCK] &= !locate(block).1;
+            self.idle += usize::from(self.info.size() != 0);
+        }
+        false
+    }
+
+    pub(super) fn hold_clone(&mut self, slot: usize) -> bool {
+        // SAFETY: `find` returns only initialised values, and pushing to the hand leaves pages alone.
+        let value = self.find(slot, self.info.size()).map(|value| unsafe { self.info.borrow(value) });
+        value.is_some_and(|value| self.hand.push_clone(value))
+    }
+
+    pub(super) fn put_held(&mut self, slot: usize) {
+        let size = self.info.size();
+        let held = self.hand.pop_raw().expect("a value is held before it is put");
+        self.newest = slot;
+        // SAFETY: `held` is a value of this type that the hand has given up. It moves into the page,
+        // and the value that it displaces, if any, moves to where it was, which the hand then counts.
+        unsafe {
+            if let Some(place) = self.find(slot, size) {
+                ptr::swap_nonoverlapping(held, place, size);
+                self.hand.unpop();
+            } else if let Some((place, _)) = self.occupy(slot, size) {
+                ptr::copy_nonoverlapping(held, place, size);
+            }
+        }
+    }
+
+    pub(super) fn lift(&mut self, slot: usize) {
+        self.hand.clear();
+        if let Some(value) = self.find(slot, self.info.size()) {
+            // SAFETY: the value is initialised, and `vacate` forgets it right after it has moved.
+            unsafe {
+                self.hand.push_raw(value);
+                self.vacate(slot, self.info.size());
+            }
+        }
+    }
+
+    pub(super) fn cover_marks(&mut self) {
+        if self.marks.len() < self.masks.len() {
+            self.marks.resize_with(self.masks.len(), || Marks(UnsafeCell::new([0; BLOCK])));
+        }
+    }
+
+    pub(super) fn take_mark(&mut self, slot: usize) -> bool {
+        self.marks.get_mut(slot / BLOCK).is_some_and(|marks| std::mem::take(&mut marks.0.get_mut()[slot % BLOCK]) != 0)
+    }
+
+    pub(super) fn take_marks(&mut self, block: usize) -> u64 {
+        let Some(marks) = self.marks.get_mut(block) else { return 0 };
+        let marks = std::mem::replace(marks.0.get_mut(), [0; BLOCK]);
+        // Each byte is 0 or 1; the product gathers eight of them in its top byte.
+        let gather = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        marks.as_chunks().0.iter().rev().fold(0, |mask, bytes| mask << 8 | gather(bytes))
+    }
+
+    /// The runs of adjacent values in a block: their bits, their offset in the page, and their number.
+    fn runs(&self, mut mask: u64) -> impl Iterator<Item = (u64, usize, usize)> + use<> {
+        let packed = is_packed(self.info.size());
+        std::iter::from_fn(move || {
+            let before = mask;
+            if before == 0 {
+                None
+            } else if packed {
+                mask = 0;
+                Some((before, 0, before.count_ones() as usize))
+            } else {
+                let (start, end) = take_run(&mut mask);
+                Some((before ^ mask, start, end - start))
+            }
+        })
+    }
+
+    /// Drops every value, even if one of the destructors panics, and forgets all pages.
+    pub(super) fn clear(&mut self) {
+        let mut fault = Fault::default();
+        let mut masks = std::mem::take(&mut self.masks);
+        if self.info.needs_drop {
+            for (&mask, &start) in masks.iter().zip(&self.starts) {
+                for offset in self.runs(mask).flat_map(|(_, first, count)| first..first + count) {
+                    // SAFETY: the value is initialised, and the column no longer has its bit.
+                    fault.catch(|| unsafe { self.info.drop_value(self.address(start, offset, self.info.size())) });
+                }
+            }
+        }
+        masks.clear();
+        self.masks = masks;
+        self.starts.clear();
+        self.summary.clear();
+        self.classes.clear();
+        self.idle = 0;
+        self.arena.mirror(&Arena::new(self.info.layout));
+        fault.resume();
+    }
+
+    /// Becomes a clone of `other`, in the memory that it has. If a clone panics, it is left empty.
+    pub(super) fn clone_from(&mut self, other: &Self) {
+        assert!(self.info.value_type() == other.info.value_type());
+        let clone = self.info.clone.expect("only cloneable components are copied");
+        let size = self.info.size();
+        self.clear();
+        self.arena.mirror(&other.arena);
+        self.starts.clone_from(&other.starts);
+        self.classes.clone_from(&other.classes);
+        self.summary.clone_from(&other.summary);
+        (self.idle, self.newest) = (other.idle, other.newest);
+        if self.info.copy {
+            self.arena.copy_bytes(&other.arena, size);
+            self.masks.clone_from(&other.masks);
+            return;
+        }
+        self.masks.resize(other.masks.len(), 0);
+        let mut fault = Fault::default();
+        fault.catch(|| {
+            for (block, mask) in other.blocks() {
+                let start = other.starts[block];
+                for (run, offset, count) in other.runs(mask) {
+                    // SAFETY: both columns have this page; the run is initialised in `other` only.
+                    unsafe { clone(other.address(start, offset, size), self.address(start, offset, size), count) };
+                    self.masks[block] |= run;
+                }
+            }
+        });
+        if fault.is_held() {
+            fault.catch(|| self.clear());
+        }
+        fault.resume();
+    }
+
+    /// Trades values with `other`, but keeps what belongs to the context.
+    pub(super) fn swap_values(&mut self, other: &mut Self) {
+        assert!(self.info.value_type() == other.info.value_type());
+        std::mem::swap(self, other);
+        std::mem::swap(&mut self.watch, &mut other.watch);
+        std::mem::swap(&mut self.hand, &mut other.hand);
+        std::mem::swap(&mut self.marks, &mut other.marks);
+    }
+
+    pub(super) fn reserve(&mut self, additional: usize, blocks: usize) {
+        let more = blocks.saturating_sub(self.masks.len());
+        self.masks.reserve(more);
+        self.starts.reserve(more);
+        self.summary.reserve(more.div_ceil(BLOCK));
+        if is_packed(self.info.size()) {
+            self.classes.reserve(more);
+        }
+        // A packed page passes through every smaller class as it fills, and leaves those behind.
+        let slack = if is_packed(self.info.size()) { BLOCK } else { 0 };
+        let needed = self.arena.end() + (additional.next_multiple_of(BLOCK) + slack).saturating_sub(self.idle * BLOCK);
+        if needed > self.arena.buffer.capacity() {
+            self.arena.reserve(needed.max(self.arena.end() * 3 / 2));
+        }
+    }
+
+    /// Moves the values into an arena that has just enough room, in the order of their blocks.
+    pub(super) fn shrink_to_fit(&mut self) {
+        let size = self.info.size();
+        let class_of = |mask: u64| {
+            if is_packed(size) { mask.count_ones().next_power_of_two().trailing_zeros() as u8 } else { FULL_PAGE }
+        };
+        let blocks = self.blocks().last().map_or(0, |(block, _)| block + 1);
+        self.cover(blocks);
+        let mut arena = Arena::new(self.info.layout);
+        arena.reserve(self.blocks().map(|(_, mask)| 1 << class_of(mask)).sum());
+        for block in (0..blocks).filter(|_| size != 0) {
+            let (mask, old) = (self.masks[block], std::mem::replace(&mut self.starts[block], NO_PAGE));
+            if mask != 0 {
+                let new = arena.take(class_of(mask));
+                for (_, offset, count) in self.runs(mask) {
+                    let to = arena.buffer.at(new as usize + offset);
+                    // SAFETY: the run is within both pages, which are in different allocations.
+                    unsafe { ptr::copy_nonoverlapping(self.address(old, offset, size), to, count * size) };
+                }
+                self.starts[block] = new;
+                if let Some(class) = self.classes.get_mut(block) {
+                    *class = class_of(mask);
+                }
+            }
+        }
+        (self.arena, self.idle, self.marks) = (arena, 0, Vec::new());
+        self.masks.shrink_to_fit();
+        self.starts.shrink_to_fit();
+        self.summary.shrink_to_fit();
+        self.classes.shrink_to_fit();
+    }
+
+    /// The heap that the column holds, without what the values own.
+    pub(crate) fn bytes(&self) -> usize {
+        let words = self.masks.capacity() + self.summary.capacity();
+        let per_block = self.starts.capacity() * 4 + self.classes.capacity() + self.marks.capacity() * BLOCK;
+        self.arena.buffer.bytes() + words * 8 + per_block
+    }
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,168 @@
+//! Kinds of context. These traits are `unsafe` because columns trust them for their types.
+
+use std::convert::Infallible;
+use std::marker::PhantomData;
+
+use super::ComponentInfo;
+use crate::component::Component;
+use crate::text::{ConstText, equal, stable_hash};
+
+/// The most components that one context can declare.
+pub(crate) const MAX_COMPONENTS: usize = 4096;
+
+/// A kind of context: a name and a fixed list of components. Declare one with [`context!`](crate::context).
+///
+/// # Safety
+///
+/// Only `context!` may implement it. `components()` returns `COMPONENTS`, and unless the context is
+/// `local`, each of them is `Send + Sync`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kind of context",
+    note = "declare one with `context!({Self}: Position, Velocity)`"
+)]
+pub unsafe trait Schema: Sized + 'static {
+    /// The name in errors, tools and saves.
+    const NAME: &'static str;
+
+    /// For constants only: each use at run time would copy the table into the program.
+    #[doc(hidden)]
+    const COMPONENTS: &'static [ComponentInfo];
+
+    #[doc(hidden)]
+    type Mode: Mode;
+
+    /// The components in declared order. A component's position is its *lookup index*.
+    fn components() -> &'static [ComponentInfo];
+}
+
+/// Says that `T` is a component of this kind of context. Use it to bound a generic system.
+///
+/// # Safety
+///
+/// Only `context!` may implement it. `components()[INDEX]` exists and describes `T`.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` is not a component of the context `{Self}`",
+    label = "`{Self}` does not declare `{T}`",
+    note = "add it to `context!({Self}: …)`, or use the context that has it"
+)]
+pub unsafe trait Has<T: Component>: Schema {
+    /// The lookup index of `T`.
+    const INDEX: usize;
+}
+
+/// A kind of context declared `local`: it stays on one thread, and takes values that are not `Send`.
+#[diagnostic::on_unimplemented(
+    message = "the context `{Self}` is not `local`",
+    note = "declare it with `context!(local {Self}: …)`, or use the form of this call that needs `Send`"
+)]
+pub trait LocalSchema: Schema<Mode = Local> {}
+
+/// Whether a context may cross threads. It is `Send + Sync` exactly when such a context is.
+pub trait Mode: Sized + 'static {
+    /// A `T` that only a `local` context can have.
+    type LocalOnly<T>;
+
+    fn get<T>(value: &Self::LocalOnly<T>) -> &T;
+
+    fn unwrap<T>(value: Self::LocalOnly<T>) -> T;
+}
+
+#[doc(hidden)]
+pub struct Threaded;
+
+#[doc(hidden)]
+pub struct Local(PhantomData<*const ()>);
+
+impl Mode for Threaded {
+    type LocalOnly<T> = Infallible;
+
+    fn get<T>(value: &Infallible) -> &T {
+        match *value {}
+    }
+
+    fn unwrap<T>(value: Infallible) -> T {
+        match value {}
+    }
+}
+
+impl Mode for Local {
+    type LocalOnly<T> = T;
+
+    fn get<T>(value: &T) -> &T {
+        value
+    }
+
+    fn unwrap<T>(value: T) -> T {
+        value
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the component `{Self}` is not `Send + Sync`",
+    note = "make it so, or declare the context as `context!(local Name: …)`"
+)]
+pub trait ThreadSafe {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync> ThreadSafe for T {}
+
+#[doc(hidden)]
+pub const fn thread_safe<T: ThreadSafe>() {}
+
+/// Lets a context name the members of a set without knowing their paths.
+#[doc(hidden)]
+pub trait SetMember<const N: usize> {
+    type Type;
+    const NAME: &'static str;
+}
+
+/// Stops the build if a context has too many components, or two that answer to one name.
+pub const fn check_schema(context: &str, components: &[ComponentInfo]) {
+    if components.len() > MAX_COMPONENTS {
+        ConstText::refuse(&["the context `", context, "` has more than 4096 components. Split it in two."]);
+    }
+    // A hash table with chains, since comparing all pairs would exhaust the compiler's patience.
+    const NONE: usize = usize::MAX;
+    let mut heads = [NONE; 1024];
+    let mut earlier = [NONE; MAX_COMPONENTS];
+    let mut index = 0;
+    while index < components.len() {
+        let name = components[index].name();
+        let head = &mut heads[stable_hash(name) as usize % 1024];
+        let mut other = *head;
+        while other != NONE {
+            refuse_if_equal(context, name, components[other].name());
+            other = earlier[other];
+        }
+        earlier[index] = *head;
+        *head = index;
+        check_aliases(context, components, index);
+        index += 1;
+    }
+}
+
+const fn check_aliases(context: &str, components: &[ComponentInfo], index: usize) {
+    let mut aliases = components[index].aliases();
+    while let [alias, rest @ ..] = aliases {
+        let mut other = 0;
+        while other < components.len() {
+            if other != index && components[other].answers_to(alias) {
+                refuse_if_equal(context, alias, alias);
+            }
+            other += 1;
+        }
+        aliases = rest;
+    }
+}
+
+const fn refuse_if_equal(context: &str, name: &str, other: &str) {
+    if equal(name, other) {
+        ConstText::refuse(&[
+            "the context `",
+            context,
+            "` has two components named `",
+            name,
+            "`. Rename one with `#[component(name = \"…\")]`, or list it as `Type as \"Name\"`.",
+        ]);
+    }
+}

@@ -1,0 +1,487 @@
+//! Hands out slots, so that entities spawned with the same components share blocks.
+//!
+//! A *shape* is the sum of the hashes of a set of components. Each shape fills one block at a time,
+//! then the fullest of its other open blocks, then the lowest empty block of any shape. A world that
+//! has thinned out therefore packs itself again as it churns. Nothing here depends on capacity,
+//! addresses or hash seeds.
+
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashMapExt};
+
+use crate::bits::{self, BLOCK, BitSet, locate, ones};
+use crate::entity::{RawEntity, VACANT};
+
+const NONE: u32 = u32::MAX;
+/// A slot that reaches it is retired, so that no handle is ever issued twice.
+const LAST_GENERATION: u32 = VACANT - 1;
+const MAX_BLOCKS: usize = 1 << 25;
+/// Open blocks are listed by fullness, in steps of this many entities.
+const CLASS_STEP: u8 = 16;
+const CLASSES: usize = BLOCK / CLASS_STEP as usize;
+const CURSORS: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// No entities: any shape may take it.
+    Empty,
+    /// The block that its shape is filling.
+    Current,
+    /// In its shape's list of this class.
+    Open(u8),
+    /// No free slot.
+    Full,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    live: u64,
+    /// The live slots and the retired ones.
+    taken: u64,
+    shape: u32,
+    previous: u32,
+    next: u32,
+    count: u8,
+    /// The block changes its place when `count` falls below this.
+    floor: u8,
+    place: Place,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    key: u64,
+    current: u32,
+    open: [u32; CLASSES],
+    blocks: u32,
+}
+
+/// Remembers the current block of a shape.
+#[derive(Clone, Copy)]
+struct Cursor {
+    key: u64,
+    block: u32,
+}
+
+const NO_CURSORS: [Cursor; CURSORS] = [Cursor { key: 0, block: NONE }; CURSORS];
+
+pub(crate) struct Slots {
+    /// For each slot: the generation of its entity, or that of its last with `VACANT` set.
+    generations: Vec<u32>,
+    creation_indices: Vec<u64>,
+    blocks: Vec<Block>,
+    cursors: [Cursor; CURSORS],
+    len: usize,
+    start_index: u64,
+    next_index: u64,
+    shapes: Vec<Shape>,
+    spare_shapes: Vec<u32>,
+    shape_by_key: HashMap<u64, u32>,
+    empty: BitSet,
+    /// No word of `empty` before this one has a bit.
+    first_empty: usize,
+    /// Counts restores. Two entities with one handle differ in the timeline they were born in.
+    timeline: u32,
+    /// For each slot, the timeline of its entity's birth; zero beyond the end.
+    births: Vec<u32>,
+    /// Built on first use, since few programs look entities up this way.
+    by_creation_index: OnceLock<HashMap<u64, u32>>,
+}
+
+impl Slots {
+    pub(super) fn new(start_index: u64) -> Self {
+        Self {
+            generations: Vec::new(),
+            creation_indices: Vec::new(),
+            blocks: Vec::new(),
+            cursors: NO_CURSORS,
+            len: 0,
+            start_index,
+            next_index: start_index,
+            shapes: Vec::new(),
+            spare_shapes: Vec::new(),
+            shape_by_key: HashMap::new(),
+            empty: BitSet::default(),
+            first_empty: 0,
+            timeline: 0,
+            births: Vec::new(),
+            by_creation_index: OnceLock::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The slots that exist and can take a new entity.
+    pub(crate) fn reusable(&self) -> usize {
+        self.blocks.iter().map(|block| block.taken.count_zeros() as usize).sum()
+    }
+
+    #[inline(always)]
+    pub(crate) fn live(&self, block: usize) -> u64 {
+        if block < self.blocks.len() { self.blocks[block].live } else { 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn generations(&self) -> &[u32] {
+        &self.generations
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, entity: RawEntity) -> bool {
+        entity.slot() < self.generations.len() && self.generations[entity.slot()] == entity.generation.get()
+    }
+
+    /// The entity in a slot that has one.
+    #[inline(always)]
+    pub(crate) fn entity(&self, slot: usize) -> RawEntity {
+        RawEntity::new(slot, self.generations[slot])
+    }
+
+    /// Known until the slot is used again.
+    pub(crate) fn creation_index(&self, entity: RawEntity) -> Option<u64> {
+        let generation = self.generations.get(entity.slot())? & !VACANT;
+        (generation == entity.generation.get()).then(|| self.creation_indices[entity.slot()])
+    }
+
+    pub(crate) fn find(&self, creation_index: u64) -> Option<RawEntity> {
+        let map = self.by_creation_index.get_or_init(|| self.creation_entries().collect());
+        map.get(&creation_index).map(|&slot| self.entity(slot as usize))
+    }
+
+    fn creation_entries(&self) -> impl Iterator<Item = (u64, u32)> {
+        let slots = self.blocks.iter().enumerate().flat_map(|(index, block)| ones(index, block.live));
+        slots.map(|slot| (self.creation_indices[slot], slot as u32))
+    }
+
+    pub(crate) fn restart_creation_index(&mut self) {
+        self.next_index = self.start_index;
+    }
+
+    /// Calls `grown` with the number of blocks if that has risen.
+    #[inline(always)]
+    pub(super) fn allocate(&mut self, key: u64, grown: impl FnOnce(usize)) -> RawEntity {
+        let cursor = self.cursors[key as usize % CURSORS];
+        let mut index = cursor.block as usize;
+        if cursor.key != key || self.blocks.get(index).is_none_or(|block| block.taken == u64::MAX) {
+            index = self.next_block(key, grown);
+        }
+        let block = &mut self.blocks[index];
+        let offset = block.taken.trailing_ones() as usize;
+        block.taken |= 1 << offset;
+        block.live |= 1 << offset;
+        block.count += 1;
+        let slot = index * BLOCK + offset;
+        // Adding `VACANT` clears it.
+        let generation = self.generations[slot].wrapping_add(VACANT + 1);
+        self.generations[slot] = generation;
+        self.creation_indices[slot] = self.next_index;
+        self.next_index = self.next_index.wrapping_add(1);
+        self.len += 1;
+        if self.timeline != 0 || self.by_creation_index.get_mut().is_some() {
+            self.record_birth(slot);
+        }
+        RawEntity::new(slot, generation)
+    }
+
+    #[inline(never)]
+    fn record_birth(&mut self, slot: usize) {
+        if self.timeline != 0 {
+            if slot >= self.births.len() {
+                self.births.resize(self.generations.len(), 0);
+            }
+            self.births[slot] = self.timeline;
+        }
+        if let Some(map) = self.by_creation_index.get_mut() {
+            map.insert(self.creation_indices[slot], slot as u32);
+        }
+    }
+
+    #[inline(never)]
+    fn next_block(&mut self, key: u64, grown: impl FnOnce(usize)) -> usize {
+        let before = self.blocks.len();
+        let block = self.choose_block(key);
+        self.cursors[key as usize % CURSORS] = Cursor { key, block };
+        if self.blocks.len() > before {
+            grown(self.blocks.len());
+        }
+        block as usize
+    }
+
+    fn choose_block(&mut self, key: u64) -> u32 {
+        let shape = self.shape(key);
+        let Shape { current, open, .. } = self.shapes[shape as usize];
+        if current != NONE {
+            if self.blocks[current as usize].taken != u64::MAX {
+                return current;
+            }
+            self.refile(current as usize);
+        }
+        let index = match open.into_iter().rfind(|&head| head != NONE) {
+            Some(head) => {
+                self.unlink(head as usize);
+                head
+            }
+            None => {
+                self.shapes[shape as usize].blocks += 1;
+                self.take_empty()
+            }
+        };
+        let block = &mut self.blocks[index as usize];
+        (block.shape, block.place, block.floor) = (shape, Place::Current, 1);
+        self.shapes[shape as usize].current = index;
+        index
+    }
+
+    fn shape(&mut self, key: u64) -> u32 {
+        if let Some(&shape) = self.shape_by_key.get(&key) {
+            return shape;
+        }
+        let new = Shape { key, current: NONE, open: [NONE; CLASSES], blocks: 0 };
+        let shape = self.spare_shapes.pop().unwrap_or_else(|| {
+            self.shapes.push(new);
+            self.spare_shapes.reserve(self.shapes.len());
+            self.shapes.len() as u32 - 1
+        });
+        self.shapes[shape as usize] = new;
+        self.shape_by_key.insert(key, shape);
+        shape
+    }
+
+    fn take_empty(&mut self) -> u32 {
+        let words = self.empty.words();
+        self.first_empty += words.iter().skip(self.first_empty).take_while(|&&word| word == 0).count();
+        if let Some(index) = ones(self.first_empty, bits::word(words, self.first_empty)).next() {
+            self.empty.remove(index);
+            return index as u32;
+        }
+        let index = self.blocks.len();
+        assert!(index < MAX_BLOCKS, "a context has at most 2^31 slots, and all are taken");
+        self.generations.resize((index + 1) * BLOCK, VACANT);
+        self.creation_indices.resize((index + 1) * BLOCK, 0);
+        // Touched now, so that emptying the block later does not allocate.
+        self.empty.word_mut(index / BLOCK);
+        let place = Place::Empty;
+        self.blocks.push(Block {
+            live: 0,
+            taken: 0,
+            shape: NONE,
+            previous: NONE,
+            next: NONE,
+            count: 0,
+            floor: 0,
+            place,
+        });
+        index as u32
+    }
+
+    /// Takes an entity that is being destroyed out of the listings, while its handle still works.
+    pub(crate) fn hide(&mut self, slot: usize) {
+        let (index, bit) = locate(slot);
+        self.blocks[index].live &= !bit;
+    }
+
+    /// Frees a slot that has an entity. Returns whether its block is now without any.
+    #[inline(always)]
+    pub(super) fn release(&mut self, slot: usize) -> bool {
+        let (index, bit) = locate(slot);
+        let generation = self.generations[slot];
+        self.generations[slot] = generation | VACANT;
+        self.len -= 1;
+        if let Some(map) = self.by_creation_index.get_mut() {
+            forget_creation(map, self.creation_indices[slot]);
+        }
+        let block = &mut self.blocks[index];
+        block.live &= !bit;
+        if generation != LAST_GENERATION {
+            block.taken &= !bit;
+        }
+        block.count -= 1;
+        block.count < block.floor && self.refile(index)
+    }
+
+    /// Moves a block to the place that its fullness calls for. Returns whether it has no entities.
+    #[inline(never)]
+    fn refile(&mut self, index: usize) -> bool {
+        self.unlink(index);
+        let block = &mut self.blocks[index];
+        let shape = &mut self.shapes[block.shape as usize];
+        if block.count == 0 {
+            shape.blocks -= 1;
+            if shape.blocks == 0 {
+                self.shape_by_key.remove(&shape.key);
+                self.spare_shapes.push(block.shape);
+            }
+            (block.shape, block.place, block.floor) = (NONE, Place::Empty, 0);
+            if block.taken != u64::MAX {
+                self.empty.insert(index);
+                self.first_empty = self.first_empty.min(index / BLOCK);
+            }
+            return true;
+        }
+        if block.taken == u64::MAX {
+            (block.place, block.floor) = (Place::Full, block.count);
+            return false;
+        }
+        let class = block.count / CLASS_STEP;
+        let next = std::mem::replace(&mut shape.open[usize::from(class)], index as u32);
+        (block.place, block.floor) = (Place::Open(class), (class * CLASS_STEP).max(1));
+        (block.previous, block.next) = (NONE, next);
+        if let Some(next) = self.blocks.get_mut(next as usize) {
+            next.previous = index as u32;
+        }
+        false
+    }
+
+    fn unlink(&mut self, index: usize) {
+        let Block { shape, previous, next, place, .. } = self.blocks[index];
+        let shape = &mut self.shapes[shape as usize];
+        match place {
+            Place::Current => {
+                shape.current = NONE;
+                self.cursors[shape.key as usize % CURSORS].block = NONE;
+            }
+            Place::Open(class) => {
+                match self.blocks.get_mut(previous as usize) {
+                    Some(previous) => previous.next = next,
+                    None => shape.open[usize::from(class)] = next,
+                }
+                if let Some(next) = self.blocks.get_mut(next as usize) {
+                    next.previous = previous;
+                }
+            }
+            Place::Empty | Place::Full => {}
+        }
+    }
+
+    /// Returns how many blocks `additional` more entities may add.
+    pub(super) fn reserve(&mut self, additional: usize) -> usize {
+        let empty: u32 = self.empty.words().iter().map(|word| word.count_ones()).sum();
+        let blocks = additional.div_ceil(BLOCK).saturating_sub(empty as usize);
+        self.generations.reserve(blocks * BLOCK);
+        self.creation_indices.reserve(blocks * BLOCK);
+        self.blocks.reserve(blocks);
+        self.empty.word_mut((self.blocks.len() + blocks) / BLOCK);
+        blocks
+    }
+
+    /// Slots themselves stay: their generations keep old handles dead.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.generations.shrink_to_fit();
+        self.creation_indices.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        self.births.shrink_to_fit();
+        self.by_creation_index.take();
+    }
+
+    /// Becomes a copy of `other`, but stays in its own timeline.
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.generations.clone_from(&other.generations);
+        self.creation_indices.clone_from(&other.creation_indices);
+        self.blocks.clone_from(&other.blocks);
+        self.cursors = other.cursors;
+        (self.len, self.start_index, self.next_index) = (other.len, other.start_index, other.next_index);
+        self.shapes.clone_from(&other.shapes);
+        self.spare_shapes.clone_from(&other.spare_shapes);
+        self.shape_by_key.clear();
+        self.shape_by_key.extend(&other.shape_by_key);
+        self.empty.copy_from(&other.empty);
+        self.first_empty = other.first_empty;
+        self.births.clone_from(&other.births);
+        if let Some(map) = self.by_creation_index.get_mut() {
+            map.clear();
+            map.extend(other.creation_entries());
+        }
+    }
+
+    /// Starts a new timeline after a restore. Births that come from elsewhere mean nothing here, so
+    /// then all but the `survivors` count as born now.
+    pub(super) fn branch(&mut self, foreign: Option<(&BitSet, Vec<u32>)>) {
+        self.timeline = self.timeline.checked_add(2).unwrap_or(2);
+        if let Some((survivors, mut births)) = foreign {
+            births.resize(self.generations.len(), 0);
+            for (_, birth) in births.iter_mut().enumerate().filter(|(slot, _)| !survivors.contains(*slot)) {
+                *birth = self.timeline - 1;
+            }
+            self.births = births;
+        }
+    }
+
+    pub(super) fn take_births(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.births)
+    }
+
+    /// The slots of `block` that hold the same entity here and in `other`. Births are compared only
+    /// if both come from one context.
+    pub(crate) fn shared_with(&self, other: &Self, block: usize, related: bool) -> u64 {
+        let birth = |slots: &Self, slot: usize| slots.births.get(slot).copied().unwrap_or(0);
+        let same = |&slot: &usize| {
+            self.generations[slot] == other.generations[slot]
+                && self.creation_indices[slot] == other.creation_indices[slot]
+                && (!related || birth(self, slot) == birth(other, slot))
+        };
+        ones(block, self.live(block) & other.live(block)).filter(same).fold(0, |mask, slot| mask | locate(slot).1)
+    }
+}
+
+#[inline(never)]
+fn forget_creation(map: &mut HashMap<u64, u32>, creation_index: u64) {
+    map.remove(&creation_index);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spawn(slots: &mut Slots, shape: u64, count: usize) -> Vec<RawEntity> {
+        (0..count).map(|_| slots.allocate(shape, |_| ())).collect()
+    }
+
+    #[test]
+    fn shapes_do_not_share_a_block_even_if_they_share_a_cursor() {
+        let mut slots = Slots::new(0);
+        let blocks = [1, 1 + CURSORS as u64, 1].map(|shape| spawn(&mut slots, shape, 1)[0].slot() / BLOCK);
+        assert_eq!(blocks, [0, 1, 0]);
+    }
+
+    #[test]
+    fn the_fullest_open_block_is_filled_first() {
+        let mut slots = Slots::new(0);
+        spawn(&mut slots, 1, 4 * BLOCK);
+        for slot in (0..50).chain(64..67).chain(128..158) {
+            slots.release(slot);
+        }
+        let blocks: Vec<_> = spawn(&mut slots, 1, 34).iter().map(|entity| entity.slot() / BLOCK).collect();
+        assert_eq!((blocks[2], blocks[3], blocks[32], blocks[33]), (1, 2, 2, 0));
+    }
+
+    #[test]
+    fn any_shape_takes_an_emptied_block() {
+        let mut slots = Slots::new(0);
+        let entities = spawn(&mut slots, 1, 2 * BLOCK);
+        entities[..BLOCK].iter().for_each(|entity| _ = slots.release(entity.slot()));
+        assert_eq!(spawn(&mut slots, 2, 1)[0], RawEntity::new(0, 2));
+    }
+
+    #[test]
+    fn a_slot_whose_generations_are_exhausted_is_never_used_again() {
+        let mut slots = Slots::new(0);
+        let first = spawn(&mut slots, 1, BLOCK);
+        first.iter().for_each(|entity| _ = slots.release(entity.slot()));
+        slots.generations.fill(VACANT | (LAST_GENERATION - 1));
+        for slot in 0..BLOCK {
+            let last = spawn(&mut slots, 1, 1)[0];
+            assert_eq!(last, RawEntity::new(slot, LAST_GENERATION));
+            slots.release(slot);
+            assert!(!slots.contains(last));
+        }
+        assert_eq!(spawn(&mut slots, 1, 1)[0], RawEntity::new(BLOCK, 1));
+        assert!(first.iter().all(|&entity| !slots.contains(entity)));
+    }
+}

@@ -1,0 +1,100 @@
+//! Which columns each block uses, so that destroying costs the same with 8 or 800 component types.
+
+use std::marker::PhantomData;
+
+use super::Schema;
+use crate::bits::{BLOCK, locate, ones};
+
+/// For each block, a superset of the columns that have values in it.
+///
+/// A row is one word for up to 64 components. Beyond that it starts with a word that says which of
+/// the following words are not zero.
+pub(super) struct Usage<C> {
+    rows: Vec<u64>,
+    /// The columns that nobody watches and whose values can be discarded by clearing a bit.
+    plain: [u64; BLOCK],
+    schema: PhantomData<fn() -> C>,
+}
+
+impl<C: Schema> Usage<C> {
+    const NARROW: bool = C::COMPONENTS.len() <= BLOCK;
+    const STRIDE: usize = if Self::NARROW { 1 } else { 1 + C::COMPONENTS.len().div_ceil(BLOCK) };
+
+    pub(super) fn new() -> Self {
+        Self { rows: Vec::new(), plain: [0; BLOCK], schema: PhantomData }
+    }
+
+    pub(super) fn set_plain(&mut self, index: usize, plain: bool) {
+        let (word, bit) = locate(index);
+        self.plain[word] = self.plain[word] & !bit | if plain { bit } else { 0 };
+    }
+
+    pub(super) fn cover(&mut self, blocks: usize) {
+        self.rows.resize(blocks * Self::STRIDE, 0);
+    }
+
+    pub(super) fn reserve(&mut self, blocks: usize) {
+        self.rows.reserve(blocks * Self::STRIDE);
+    }
+
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.rows.clone_from(&other.rows);
+    }
+
+    #[inline(always)]
+    pub(super) fn insert(&mut self, block: usize, index: usize) {
+        let (word, bit) = locate(index);
+        if Self::NARROW {
+            self.rows[block] |= bit;
+        } else {
+            let row = &mut self.rows[block * Self::STRIDE..][..Self::STRIDE];
+            row[0] |= 1 << word;
+            row[1 + word] |= bit;
+        }
+    }
+
+    /// The first column of `block` from `from` on.
+    #[inline]
+    pub(super) fn next(&self, block: usize, from: usize) -> Option<usize> {
+        let row = self.rows.get(block * Self::STRIDE..)?.get(..Self::STRIDE)?;
+        let (used, words) = if Self::NARROW { (1, row) } else { (row[0], &row[1..]) };
+        let not_before = |word: usize| !crate::bits::below(from, word);
+        ones(0, used).find_map(|word| ones(word, words[word] & not_before(word)).next())
+    }
+
+    /// If every column of `block` is plain, keeps those for which `keep` says so and returns true.
+    #[inline(always)]
+    pub(super) fn retain_if_plain(&mut self, block: usize, mut keep: impl FnMut(usize) -> bool) -> bool {
+        let mut retain = |word: usize, columns: &mut u64| {
+            for index in ones(word, *columns) {
+                if !keep(index) {
+                    *columns &= !locate(index).1;
+                }
+            }
+        };
+        if Self::NARROW {
+            let columns = &mut self.rows[block];
+            let plain = *columns & !self.plain[0] == 0;
+            if plain {
+                retain(0, columns);
+            }
+            return plain;
+        }
+        let (used, words) = self.rows[block * Self::STRIDE..][..Self::STRIDE].split_at_mut(1);
+        if ones(0, used[0]).any(|word| words[word] & !self.plain[word] != 0) {
+            return false;
+        }
+        for word in ones(0, used[0]) {
+            retain(word, &mut words[word]);
+            if words[word] == 0 {
+                used[0] &= !(1 << word);
+            }
+        }
+        true
+    }
+
+    /// Forgets the columns of a block that has no entities.
+    pub(super) fn clear(&mut self, block: usize) {
+        self.rows[block * Self::STRIDE..][..Self::STRIDE].fill(0);
+    }
+}

@@ -1,0 +1,217 @@
+//! Named lists of systems.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::tree::{Label, Node, find};
+use super::{IntoSystem, System, forward_phases};
+use crate::context::{Contexts, Includes};
+use crate::error::{Error, OrPanic};
+
+/// A named list of systems that run on a `W`, in the order added. It is a [`System`] itself, so features nest.
+///
+/// Call [`tick`](Self::tick) once a frame, or drive the phases by hand through the methods of `System`.
+/// `activate`, `deactivate` and `clear` reach every reactive system beneath it.
+pub struct Feature<W> {
+    name: String,
+    entries: Vec<Entry<W>>,
+}
+
+struct Entry<W> {
+    label: Label,
+    system: Box<dyn System<W>>,
+}
+
+impl<W> Entry<W> {
+    #[inline]
+    fn run(&mut self, _phase: &'static str, call: impl FnOnce(&mut dyn System<W>)) {
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("system", name = self.label.name, phase = _phase).entered();
+        call(&mut *self.system);
+    }
+}
+
+/// A system of `V` in a feature of something that includes a `V`.
+struct OnPart<S, V>(S, PhantomData<fn(V)>);
+
+impl<W: Includes<V>, V, S: System<V>> System<W> for OnPart<S, V> {
+    forward_phases!(|this, world, phase| phase(&mut this.0, world.part_mut()));
+
+    fn node(&mut self) -> Option<&mut dyn Node> {
+        self.0.node()
+    }
+}
+
+impl<W> Feature<W> {
+    /// An empty list.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), entries: Vec::new() }
+    }
+
+    /// Adds a system, a function or a feature that runs on `W` or on one of its contexts.
+    #[must_use]
+    pub fn with<V: 'static, Marker>(mut self, system: impl IntoSystem<V, Marker>) -> Self
+    where
+        W: Includes<V>,
+    {
+        self.add(system);
+        self
+    }
+
+    /// Adds a closure that executes in every frame. Unlike with [`with`](Self::with), its argument needs no type.
+    #[must_use]
+    pub fn with_fn(self, name: impl Into<String>, closure: impl FnMut(&mut W) + 'static) -> Self
+    where
+        W: 'static,
+    {
+        self.with::<W, _>(closure.named(name))
+    }
+
+    /// Like [`with`](Self::with), in place. The next [`tick`](Self::tick) initializes the system.
+    pub fn add<V: 'static, Marker>(&mut self, system: impl IntoSystem<V, Marker>)
+    where
+        W: Includes<V>,
+    {
+        let system = system.into_system();
+        let label =
+            Label { name: system.name().into_owned(), priority: system.priority(), paused: false, initialized: false };
+        let position = self.entries.partition_point(|entry| entry.label.priority <= label.priority);
+        self.entries.insert(position, Entry { label, system: Box::new(OnPart(system, PhantomData)) });
+    }
+
+    fn find(&mut self, name: &str) -> Result<(&mut dyn Node, usize), Error> {
+        let root = self.name.clone();
+        find(self, &root, name)
+    }
+
+    /// Drops the system or feature called `name`, at any depth, without tearing it down.
+    ///
+    /// Where names repeat, give the end of a path: `"physics/movement"`.
+    ///
+    /// # Panics
+    ///
+    /// Unless exactly one has that name.
+    #[track_caller]
+    pub fn remove(&mut self, name: &str) {
+        self.try_remove(name).or_panic();
+    }
+
+    /// Like [`remove`](Self::remove), but returns the error.
+    pub fn try_remove(&mut self, name: &str) -> Result<(), Error> {
+        self.find(name).map(|(parent, position)| parent.remove_child(position))
+    }
+
+    /// Stops running a system or feature, found as by [`remove`](Self::remove), or resumes it.
+    ///
+    /// A paused reactive system keeps collecting, and gets it all when it resumes.
+    #[track_caller]
+    pub fn set_paused(&mut self, name: &str, paused: bool) {
+        self.try_set_paused(name, paused).or_panic();
+    }
+
+    /// Like [`set_paused`](Self::set_paused), but returns the error.
+    pub fn try_set_paused(&mut self, name: &str, paused: bool) -> Result<(), Error> {
+        self.find(name).map(|(parent, position)| parent.child(position).0.paused = paused)
+    }
+
+    fn running(&mut self) -> impl Iterator<Item = &mut Entry<W>> {
+        self.entries.iter_mut().filter(|entry| !entry.label.paused)
+    }
+}
+
+impl<W: Contexts> Feature<W> {
+    /// Runs one frame: it initializes the systems that are new and applies the inboxes, and then runs
+    /// execute systems, listeners, cleanup systems and the components' declared cleanups, in that order.
+    ///
+    /// # Panics
+    ///
+    /// If an edit from an [`Inbox`](crate::Inbox) is refused.
+    #[track_caller]
+    pub fn tick(&mut self, world: &mut W) {
+        self.try_tick(world).or_panic();
+    }
+
+    /// Like [`tick`](Self::tick), but returns the error, which ends the frame there.
+    pub fn try_tick(&mut self, world: &mut W) -> Result<(), Error> {
+        self.initialize(world);
+        world.try_apply_inbox()?;
+        self.execute(world);
+        world.notify_listeners();
+        self.cleanup(world);
+        world.try_run_cleanups()
+    }
+}
+
+impl<W> System<W> for Feature<W> {
+    fn name(&self) -> Cow<'_, str> {
+        Cow::Borrowed(&self.name)
+    }
+
+    /// Initializes each system that has not been, or has been torn down since.
+    fn initialize(&mut self, world: &mut W) {
+        for entry in self.running() {
+            if !std::mem::replace(&mut entry.label.initialized, true) {
+                entry.run("initialize", |system| system.initialize(world));
+            } else if entry.system.node().is_some() {
+                // One of its systems may have been paused until now.
+                entry.system.initialize(world);
+            }
+        }
+    }
+
+    fn execute(&mut self, world: &mut W) {
+        self.running().for_each(|entry| entry.run("execute", |system| system.execute(world)));
+    }
+
+    fn cleanup(&mut self, world: &mut W) {
+        self.running().for_each(|entry| entry.run("cleanup", |system| system.cleanup(world)));
+    }
+
+    /// Tears down every system, but for those that were paused before they were initialized.
+    fn tear_down(&mut self, world: &mut W) {
+        for entry in &mut self.entries {
+            if std::mem::take(&mut entry.label.initialized) || !entry.label.paused {
+                entry.run("tear_down", |system| system.tear_down(world));
+            }
+        }
+    }
+
+    fn activate(&mut self, world: &mut W) {
+        self.entries.iter_mut().for_each(|entry| entry.system.activate(world));
+    }
+
+    fn deactivate(&mut self, world: &mut W) {
+        self.entries.iter_mut().for_each(|entry| entry.system.deactivate(world));
+    }
+
+    fn clear(&mut self, world: &mut W) {
+        self.entries.iter_mut().for_each(|entry| entry.system.clear(world));
+    }
+
+    fn node(&mut self) -> Option<&mut dyn Node> {
+        Some(self)
+    }
+}
+
+impl<W> Node for Feature<W> {
+    fn child_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn child(&mut self, position: usize) -> (&mut Label, Option<&mut dyn Node>) {
+        let entry = &mut self.entries[position];
+        (&mut entry.label, entry.system.node())
+    }
+
+    fn remove_child(&mut self, position: usize) {
+        self.entries.remove(position);
+    }
+}
+
+impl<W> fmt::Debug for Feature<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Feature {:?} ", self.name)?;
+        f.debug_list().entries(self.entries.iter().map(|entry| &entry.label.name)).finish()
+    }
+}

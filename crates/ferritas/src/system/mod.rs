@@ -1,0 +1,77 @@
+//! Systems, and the features that list them.
+
+mod feature;
+mod function;
+mod reactive;
+mod tree;
+
+use std::borrow::Cow;
+
+pub use feature::Feature;
+pub use function::{IntoSystem, for_each_member, on_cleanup, on_initialize, on_tear_down};
+pub use reactive::{Reactive, Stateless};
+use tree::Node;
+
+use crate::text::short_name;
+
+/// A part of a game's logic, which runs on a `W`: one [`Context`](crate::Context), or a struct of them.
+///
+/// Implement the phases that it takes part in; they share its state. A plain function needs no
+/// implementation (see [`IntoSystem`]), and [`Reactive`] adds the reactive role.
+///
+/// A system's own fields are not part of snapshots or saves. Keep simulated state in components.
+#[allow(unused_variables)]
+pub trait System<W> {
+    /// The name by which a [`Feature`] finds it and tools show it. The default is its type's.
+    fn name(&self) -> Cow<'_, str> {
+        short_name::<Self>().into()
+    }
+
+    /// Within a feature, lower runs first, and ties keep the order added.
+    fn priority(&self) -> i32 {
+        0
+    }
+
+    /// Runs once, before the first frame.
+    fn initialize(&mut self, world: &mut W) {}
+
+    /// Runs in every frame.
+    fn execute(&mut self, world: &mut W) {}
+
+    /// Runs in every frame, after all systems have executed and listeners have been told.
+    fn cleanup(&mut self, world: &mut W) {}
+
+    /// Runs once, at the end.
+    fn tear_down(&mut self, world: &mut W) {}
+
+    /// Resumes collecting. Only a system that holds a [`Collector`](crate::Collector) itself implements this.
+    fn activate(&mut self, world: &mut W) {}
+
+    /// Stops collecting and forgets what was collected; see [`activate`](Self::activate).
+    fn deactivate(&mut self, world: &mut W) {}
+
+    /// Forgets what was collected; see [`activate`](Self::activate).
+    fn clear(&mut self, world: &mut W) {}
+
+    /// The systems beneath it, if it is a feature.
+    #[doc(hidden)]
+    fn node(&mut self) -> Option<&mut dyn Node> {
+        None
+    }
+}
+
+/// Implements every method of [`System`] that takes the world by one rule.
+macro_rules! forward_phases {
+    (|$this:ident, $world:ident, $method:ident| $body:expr) => {
+        forward_phases!(@ $this $world $method $body, initialize execute cleanup tear_down activate deactivate clear);
+    };
+    (@ $this:ident $world:ident $method:ident $body:expr, $($phase:ident)*) => {$(
+        #[inline]
+        fn $phase(&mut self, $world: &mut W) {
+            let $this = self;
+            let $method = System::$phase;
+            $body
+        }
+    )*};
+}
+use forward_phases;

@@ -1,0 +1,189 @@
+//! Systems that run only on what has changed.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::System;
+use crate::collector::{Batch, Collector, Trigger};
+use crate::context::{Context, Includes};
+use crate::storage::Schema;
+use crate::text::short_name;
+
+/// A system that collects the entities for which a [`Trigger`] fires, and passes them to a function
+/// in one [`Batch`] when it executes. With none, the function is not called.
+///
+/// It collects from the moment it is built. What it changes itself triggers it in the next frame.
+///
+/// It can have several *monitors*, each a trigger with its function, on one context or on several of
+/// `W`; they run in the order added. They can share a state `S` that also plays the other roles of a [`System`].
+pub struct Reactive<W, S = Stateless> {
+    name: String,
+    state: S,
+    monitors: Vec<Box<dyn AnyMonitor<W, S>>>,
+}
+
+/// The state of a [`Reactive`] system that has none of its own.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Stateless;
+
+impl<W> System<W> for Stateless {}
+
+#[derive(Clone, Copy)]
+enum Control {
+    Activate,
+    Deactivate,
+    Clear,
+}
+
+trait AnyMonitor<W, S> {
+    fn run(&mut self, state: &mut S, world: &mut W);
+
+    fn control(&mut self, world: &mut W, control: Control);
+
+    fn rename(&mut self, name: &str);
+}
+
+struct Monitor<C: Schema, F> {
+    collector: Collector<C>,
+    /// Whether the trigger gave the collector a name.
+    named: bool,
+    react: F,
+}
+
+impl<W: Includes<Context<C>>, S, C: Schema, F: FnMut(&mut S, &mut W, Batch<'_, C>)> AnyMonitor<W, S> for Monitor<C, F> {
+    fn run(&mut self, state: &mut S, world: &mut W) {
+        let batch = self.collector.drain(world.part_mut());
+        if !batch.is_idle() {
+            (self.react)(state, world, batch);
+        }
+    }
+
+    fn control(&mut self, world: &mut W, control: Control) {
+        match control {
+            Control::Activate => self.collector.activate(world.part_mut()),
+            Control::Deactivate => self.collector.deactivate(world.part_mut()),
+            Control::Clear => self.collector.clear(world.part_mut()),
+        }
+    }
+
+    fn rename(&mut self, name: &str) {
+        if !self.named {
+            self.collector.rename(name.to_owned());
+        }
+    }
+}
+
+impl<W> Reactive<W> {
+    /// A system that calls `react` with what `trigger` collects in `context`. It takes the function's name.
+    #[track_caller]
+    pub fn new<C: Schema, F>(context: &mut Context<C>, trigger: Trigger<C>, react: F) -> Self
+    where
+        W: Includes<Context<C>>,
+        F: FnMut(&mut W, Batch<'_, C>) + 'static,
+    {
+        Self { name: short_name::<F>(), state: Stateless, monitors: Vec::new() }.and(context, trigger, react)
+    }
+
+    /// Adds another monitor.
+    #[must_use]
+    #[track_caller]
+    pub fn and<C: Schema>(
+        self,
+        context: &mut Context<C>,
+        trigger: Trigger<C>,
+        mut react: impl FnMut(&mut W, Batch<'_, C>) + 'static,
+    ) -> Self
+    where
+        W: Includes<Context<C>>,
+    {
+        self.on(context, trigger, move |_, world, batch| react(world, batch))
+    }
+}
+
+impl<W, S: System<W>> Reactive<W, S> {
+    /// Gives the system `state` a reactive role; add its monitors with [`on`](Self::on).
+    ///
+    /// They run just before its own `execute`.
+    pub fn with_state(state: S) -> Self {
+        Self { name: state.name().into_owned(), state, monitors: Vec::new() }
+    }
+
+    /// Adds a monitor whose function also gets the state, so it can be a method of `S`.
+    #[must_use]
+    #[track_caller]
+    pub fn on<C: Schema>(
+        mut self,
+        context: &mut Context<C>,
+        trigger: Trigger<C>,
+        react: impl FnMut(&mut S, &mut W, Batch<'_, C>) + 'static,
+    ) -> Self
+    where
+        W: Includes<Context<C>>,
+    {
+        let mut monitor = Monitor { named: trigger.name.is_some(), collector: Collector::new(context, trigger), react };
+        monitor.rename(&self.name);
+        self.monitors.push(Box::new(monitor));
+        self
+    }
+
+    /// Renames the system. Saves hold what it has pending under that name.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self.monitors.iter_mut().for_each(|monitor| monitor.rename(&self.name));
+        self
+    }
+
+    fn control(&mut self, world: &mut W, control: Control) {
+        self.monitors.iter_mut().for_each(|monitor| monitor.control(world, control));
+    }
+}
+
+impl<W, S: System<W>> System<W> for Reactive<W, S> {
+    fn name(&self) -> Cow<'_, str> {
+        Cow::Borrowed(&self.name)
+    }
+
+    fn priority(&self) -> i32 {
+        self.state.priority()
+    }
+
+    fn initialize(&mut self, world: &mut W) {
+        self.state.initialize(world);
+    }
+
+    fn execute(&mut self, world: &mut W) {
+        self.monitors.iter_mut().for_each(|monitor| monitor.run(&mut self.state, world));
+        self.state.execute(world);
+    }
+
+    fn cleanup(&mut self, world: &mut W) {
+        self.state.cleanup(world);
+    }
+
+    fn tear_down(&mut self, world: &mut W) {
+        self.state.tear_down(world);
+    }
+
+    fn activate(&mut self, world: &mut W) {
+        self.control(world, Control::Activate);
+        self.state.activate(world);
+    }
+
+    fn deactivate(&mut self, world: &mut W) {
+        self.control(world, Control::Deactivate);
+        self.state.deactivate(world);
+    }
+
+    fn clear(&mut self, world: &mut W) {
+        self.control(world, Control::Clear);
+        self.state.clear(world);
+    }
+}
+
+impl<W, S> fmt::Debug for Reactive<W, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reactive").field("name", &self.name).field("monitors", &self.monitors.len()).finish()
+    }
+}
