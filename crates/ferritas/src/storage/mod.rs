@@ -9,11 +9,11 @@ mod arena;
 mod bin;
 mod buffer;
 mod column;
-mod frozen;
+pub(crate) mod frozen;
 mod info;
 mod probe;
 mod schema;
-mod slots;
+pub(crate) mod slots;
 mod usage;
 
 use std::any::Any;

@@ -5,6 +5,9 @@
 //! has thinned out therefore packs itself again as it churns. Nothing here depends on capacity,
 //! addresses or hash seeds.
 
+#[cfg(feature = "serde")]
+pub(crate) mod layout;
+
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt};
