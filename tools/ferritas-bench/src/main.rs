@@ -1,13 +1,24 @@
 //! Times ferritas beside its peers. All that does not depend on ferritas is in the `peers` crate,
 //! so that a change to ferritas rebuilds only this one.
 
+mod baselines;
+mod library;
+mod plain;
+mod reactive;
+mod world;
+
 use std::process::ExitCode;
 
-use ferritas_bench_peers::{CountingAllocator, cli, libraries, workloads};
+use ferritas_bench_peers::{CountingAllocator, Library, cli, libraries, workloads};
+
+use library::Ferritas;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 fn main() -> ExitCode {
-    cli::main(&workloads::all(), &libraries::all())
+    let ours = [false, true].map(|portable| Box::new(Ferritas { portable }) as Box<dyn Library>);
+    let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
+    let workloads: Vec<_> = workloads::all().into_iter().chain(baselines::all()).collect();
+    cli::main(&workloads, &libraries)
 }

@@ -15,5 +15,5 @@ mod report;
 pub mod workloads;
 
 pub use components::{FLAGS, Part, Shape, Vec3, values};
-pub use harness::{BASELINE, CountingAllocator, Entrants, Measure, Run, Scale, Spec, Way, Workload};
+pub use harness::{BASELINE, CountingAllocator, Entrants, Measure, Run, Scale, Spec, Way, Workload, heap_growth};
 pub use job::{Frame, Job, Library, Step, Task, World};

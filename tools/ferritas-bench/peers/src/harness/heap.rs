@@ -13,7 +13,7 @@ static GROWTH: AtomicIsize = AtomicIsize::new(0);
 pub struct CountingAllocator;
 
 /// Runs `work`, and returns by how many bytes it grew the heap.
-pub(super) fn growth<T>(work: impl FnOnce() -> T) -> (T, isize) {
+pub fn growth<T>(work: impl FnOnce() -> T) -> (T, isize) {
     GROWTH.store(0, Relaxed);
     COUNTING.store(true, Relaxed);
     let result = work();

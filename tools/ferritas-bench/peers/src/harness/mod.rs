@@ -3,7 +3,7 @@
 mod heap;
 mod measure;
 
-pub use heap::CountingAllocator;
+pub use heap::{CountingAllocator, growth as heap_growth};
 pub(crate) use measure::{Figure, Plan, measure, median};
 
 use crate::Library;
