@@ -41,7 +41,7 @@ pub use ferritas_macros::{Component, Contexts};
 pub use group::{Group, Members, Selection};
 pub use index::{Index, KeyLike, Keys, Lookup};
 pub use matcher::Matcher;
-pub use query::{Iter, Others, Query, QueryData, ReadOnly, Tracked, With, Without};
+pub use query::{Iter, Others, Query, QueryData, QueryItem, ReadOnly, Tracked, With, Without};
 pub use snapshot::{Rewind, Snapshot};
 pub use storage::{ComponentInfo, ComponentRef, Has, LocalSchema, Schema};
 pub use system::{

@@ -38,7 +38,7 @@ pub const fn concat<const N: usize>(left: &str, right: &str) -> [u8; N] {
     bytes
 }
 
-/// Reads back what [`concat`] wrote.
+/// Reads back what [`concat()`] wrote.
 pub const fn utf8(bytes: &[u8]) -> &str {
     match str::from_utf8(bytes) {
         Ok(text) => text,

@@ -9,7 +9,8 @@ use crate::storage::{ComponentInfo, Schema, SerdeOps};
 /// Says that a `T` can be borrowed from `Self`: every type includes itself, and a
 /// [`Contexts`](trait@Contexts) struct each of its contexts.
 ///
-/// That is how a system written for one context runs in a feature over the struct.
+/// That is how a system written for one context runs in a feature over the struct. Implement it
+/// yourself to let systems take a service alone.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not include a `{T}`",
     label = "this needs a `{T}`",

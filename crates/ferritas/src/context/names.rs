@@ -41,14 +41,20 @@ impl<C: Schema> Context<C> {
         self.names.get(&entity.raw.slot).filter(|_| self.contains(entity)).map(|name| &**name)
     }
 
-    /// Every entity that has a name, in an order that may differ between runs.
-    pub fn named_entities(&self) -> impl Iterator<Item = (Entity<C>, &str)> {
+    fn each_name(&self) -> impl Iterator<Item = (Entity<C>, &str)> {
         self.names.iter().map(|(&slot, name)| (self.storage.slots.entity(slot as usize).typed(), &**name))
+    }
+
+    /// Every entity that has a name, sorted by handle.
+    pub fn named_entities(&self) -> impl ExactSizeIterator<Item = (Entity<C>, &str)> {
+        let mut named: Vec<_> = self.each_name().collect();
+        named.sort_unstable();
+        named.into_iter()
     }
 
     /// The oldest entity with this name. It looks through all that have one; an index is faster for many.
     pub fn find_by_name(&self, name: &str) -> Option<Entity<C>> {
-        let found = self.named_entities().filter(|&(entity, own)| own == name && self.contains(entity));
+        let found = self.each_name().filter(|&(entity, own)| own == name && self.contains(entity));
         found.map(|(entity, _)| entity).min_by_key(|&entity| self.creation_index(entity))
     }
 }

@@ -38,7 +38,7 @@ impl<C: Schema> Context<C> {
 
     /// Like [`spawn`](Self::spawn), but returns the error.
     #[inline(always)]
-    pub fn try_spawn<B: Bundle<C>>(&mut self, bundle: B) -> Result<Entity<C>, Error> {
+    pub fn try_spawn(&mut self, bundle: impl Bundle<C>) -> Result<Entity<C>, Error> {
         self.spawn_directly(bundle).or_else(|bundle| self.spawn_in_general(bundle))
     }
 

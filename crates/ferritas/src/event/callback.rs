@@ -36,7 +36,7 @@ pub(super) struct Origin {
 
 impl Origin {
     #[track_caller]
-    pub(super) fn of<F>() -> Self {
+    pub(super) fn of<F>(_: &F) -> Self {
         Self { type_name: std::any::type_name::<F>(), location: Location::caller() }
     }
 }

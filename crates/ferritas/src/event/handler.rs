@@ -245,11 +245,12 @@ impl<C: Schema> Context<C> {
 
     /// Like [`on`](Self::on), but returns the error.
     #[track_caller]
-    pub fn try_on<F>(&mut self, event: On<C>, handler: F) -> Result<Subscription, Error>
-    where
-        F: FnMut(&Self, Event<'_, C>, &mut Edits<C>) + Send + 'static,
-    {
-        self.subscribe(event, Origin::of::<F>(), Callback::Send(Mutex::new(Box::new(handler))))
+    pub fn try_on(
+        &mut self,
+        event: On<C>,
+        handler: impl FnMut(&Self, Event<'_, C>, &mut Edits<C>) + Send + 'static,
+    ) -> Result<Subscription, Error> {
+        self.subscribe(event, Origin::of(&handler), Callback::Send(Mutex::new(Box::new(handler))))
     }
 
     /// Like [`on`](Self::on), for a handler that is not `Send`.
@@ -267,12 +268,15 @@ impl<C: Schema> Context<C> {
 
     /// Like [`on_local`](Self::on_local), but returns the error.
     #[track_caller]
-    pub fn try_on_local<F>(&mut self, event: On<C>, handler: F) -> Result<Subscription, Error>
+    pub fn try_on_local(
+        &mut self,
+        event: On<C>,
+        handler: impl FnMut(&Self, Event<'_, C>, &mut Edits<C>) + 'static,
+    ) -> Result<Subscription, Error>
     where
         C: LocalSchema,
-        F: FnMut(&Self, Event<'_, C>, &mut Edits<C>) + 'static,
     {
-        self.subscribe(event, Origin::of::<F>(), Callback::Local(RefCell::new(Box::new(handler) as Box<_>)))
+        self.subscribe(event, Origin::of(&handler), Callback::Local(RefCell::new(Box::new(handler) as Box<_>)))
     }
 
     #[track_caller]

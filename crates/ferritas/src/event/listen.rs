@@ -63,12 +63,12 @@ fn tell_removed<C, W: 'static>(mut listener: impl FnMut(&mut W, Entity<C>)) -> i
 
 impl<C: Has<T>, T: Listenable> Listen<'_, C, T> {
     /// Listens to this entity alone, and ends with it: at once, if it is dead.
-    pub fn on(self, entity: Entity<C>) -> Self {
+    pub fn of(self, entity: Entity<C>) -> Self {
         Self { entity: Some(entity), ..self }
     }
 
     /// Lower runs first, and ties keep the order subscribed. The default is that of the component's attribute, or 0.
-    pub fn priority(self, priority: i32) -> Self {
+    pub fn with_priority(self, priority: i32) -> Self {
         Self { priority, ..self }
     }
 
@@ -90,18 +90,18 @@ impl<C: Has<T>, T: Listenable> Listen<'_, C, T> {
         W: Includes<Context<C>> + 'static,
         F: FnMut(&mut W, Entity<C>, &T) + Send + 'static,
     {
-        self.subscribe::<W, F>(true, Callback::Send(Mutex::new(Box::new(tell_added(listener)))))
+        self.subscribe::<W>(true, Origin::of(&listener), Callback::Send(Mutex::new(Box::new(tell_added(listener)))))
     }
 
-    /// Subscribes `listener` for entities that lost their `T` and have none now. Unless it listens
-    /// [`on`](Self::on) one entity, that includes the destroyed.
+    /// Subscribes `listener` for entities that lost their `T` and have none now. Unless it is the
+    /// listener [`of`](Self::of) one entity, that includes the destroyed.
     #[track_caller]
     pub fn removed<W, F>(self, listener: F) -> Subscription
     where
         W: Includes<Context<C>> + 'static,
         F: FnMut(&mut W, Entity<C>) + Send + 'static,
     {
-        self.subscribe::<W, F>(false, Callback::Send(Mutex::new(Box::new(tell_removed(listener)))))
+        self.subscribe::<W>(false, Origin::of(&listener), Callback::Send(Mutex::new(Box::new(tell_removed(listener)))))
     }
 
     /// Like [`added`](Self::added), for a listener that is not `Send`.
@@ -112,7 +112,11 @@ impl<C: Has<T>, T: Listenable> Listen<'_, C, T> {
         W: Includes<Context<C>> + 'static,
         F: FnMut(&mut W, Entity<C>, &T) + 'static,
     {
-        self.subscribe::<W, F>(true, Callback::Local(RefCell::new(Box::new(tell_added(listener)) as Box<_>)))
+        self.subscribe::<W>(
+            true,
+            Origin::of(&listener),
+            Callback::Local(RefCell::new(Box::new(tell_added(listener)) as Box<_>)),
+        )
     }
 
     /// Like [`removed`](Self::removed), for a listener that is not `Send`.
@@ -123,11 +127,15 @@ impl<C: Has<T>, T: Listenable> Listen<'_, C, T> {
         W: Includes<Context<C>> + 'static,
         F: FnMut(&mut W, Entity<C>) + 'static,
     {
-        self.subscribe::<W, F>(false, Callback::Local(RefCell::new(Box::new(tell_removed(listener)) as Box<_>)))
+        self.subscribe::<W>(
+            false,
+            Origin::of(&listener),
+            Callback::Local(RefCell::new(Box::new(tell_removed(listener)) as Box<_>)),
+        )
     }
 
     #[track_caller]
-    fn subscribe<W: 'static, F>(self, added: bool, callback: ListenerFn<C>) -> Subscription {
+    fn subscribe<W: 'static>(self, added: bool, origin: Origin, callback: ListenerFn<C>) -> Subscription {
         self.context.add_listener(Listener {
             component: C::INDEX,
             entity: self.entity,
@@ -136,7 +144,7 @@ impl<C: Has<T>, T: Listenable> Listen<'_, C, T> {
             serial: 0,
             wants_current: AtomicBool::new(added && self.with_current),
             world: (TypeId::of::<W>(), std::any::type_name::<W>()),
-            origin: Origin::of::<F>(),
+            origin,
             token: self.token.clone(),
             callback,
         });

@@ -19,6 +19,9 @@ use crate::terms::{Access, Terms, for_tuples};
 )]
 pub trait QueryData<C: Schema>: Fetch<C> {}
 
+/// What the query `Q` hands out for one entity: `Q` itself, with its borrows lasting for `'a`.
+pub type QueryItem<'a, C, Q> = <Q as Fetch<C>>::Item<'a>;
+
 /// A [`QueryData`] that writes nothing.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` writes, so it needs the context mutably",

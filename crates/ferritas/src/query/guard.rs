@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::fetch::Fetch;
+use super::QueryItem;
 use super::scan::Scan;
 use super::{Iter, Others, QueryData, With, Without};
 use crate::context::Context;
@@ -78,7 +78,7 @@ impl<C: Schema> Drop for Writes<'_, C> {
 impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
     /// Calls `f` with each item. This is the fast way: it runs as vector code where it can.
     #[inline(always)]
-    pub fn for_each<'q>(&'q mut self, f: impl FnMut(<Q as Fetch<C>>::Item<'q>)) {
+    pub fn for_each<'q>(&'q mut self, f: impl FnMut(QueryItem<'q, C, Q>)) {
         self.iter().for_each(f);
     }
 
@@ -127,7 +127,7 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
 }
 
 impl<'q, C: Schema, Q: QueryData<C>> IntoIterator for &'q mut Query<'_, C, Q> {
-    type Item = <Q as Fetch<C>>::Item<'q>;
+    type Item = QueryItem<'q, C, Q>;
     type IntoIter = Iter<'q, C, Q>;
 
     #[inline(always)]

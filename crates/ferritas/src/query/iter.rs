@@ -2,7 +2,7 @@
 
 use std::iter::FusedIterator;
 
-use super::fetch::Fetch;
+use super::QueryItem;
 use super::scan::Scan;
 use super::{QueryData, ReadOnly, With, Without, kernel};
 use crate::bits::{self, BLOCK, take_run};
@@ -82,7 +82,7 @@ impl<'a, C: Schema, Q: ReadOnly<C>> Iter<'a, C, Q> {
 }
 
 impl<'a, C: Schema, Q: QueryData<C>> Iterator for Iter<'a, C, Q> {
-    type Item = <Q as Fetch<C>>::Item<'a>;
+    type Item = QueryItem<'a, C, Q>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {

@@ -1,7 +1,7 @@
 //! Borrowing the components of several entities at once.
 
 use super::QueryData;
-use super::fetch::Fetch;
+use super::QueryItem;
 use crate::bits::BLOCK;
 use crate::context::Context;
 use crate::entity::Entity;
@@ -19,7 +19,7 @@ impl<C: Schema> Context<C> {
     pub fn modify_many<Q: QueryData<C>, const N: usize>(
         &mut self,
         entities: [Entity<C>; N],
-        edit: impl for<'a> FnOnce([<Q as Fetch<C>>::Item<'a>; N]),
+        edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]),
     ) {
         self.try_modify_many::<Q, N>(entities, edit).or_panic();
     }
@@ -28,7 +28,7 @@ impl<C: Schema> Context<C> {
     pub fn try_modify_many<Q: QueryData<C>, const N: usize>(
         &mut self,
         entities: [Entity<C>; N],
-        edit: impl for<'a> FnOnce([<Q as Fetch<C>>::Item<'a>; N]),
+        edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]),
     ) -> Result<(), Error> {
         const { Q::TERMS.refuse_aliasing::<C>() };
         let mut pattern = Pattern::default();

@@ -16,7 +16,7 @@ mod parallel;
 mod scan;
 mod tracked;
 
-pub use fetch::{QueryData, ReadOnly};
+pub use fetch::{QueryData, QueryItem, ReadOnly};
 pub use filter::{With, Without};
 pub use guard::Query;
 pub use iter::Iter;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::fetch::Fetch;
+use super::fetch::{Fetch, QueryItem};
 use super::scan::Scan;
 use super::{Iter, Query, QueryData, kernel};
 use crate::pattern::Pattern;
@@ -28,9 +28,9 @@ impl<'a, C: Schema, Q: QueryData<C>> Iter<'a, C, Q> {
     /// Like `for_each`, on the threads of rayon's current pool. It pays off when an item takes real work.
     ///
     /// Collectors and handlers see the writes in the same order as after `for_each`.
-    pub fn par_for_each(mut self, f: impl Fn(<Q as Fetch<C>>::Item<'a>) + Sync)
+    pub fn par_for_each(mut self, f: impl Fn(QueryItem<'a, C, Q>) + Sync)
     where
-        <Q as Fetch<C>>::Item<'a>: Send,
+        QueryItem<'a, C, Q>: Send,
     {
         self.finish_block((), &mut |(), item| f(item));
         let (source, blocks) = (Source(self.scan.storage, self.scan.filter), self.scan.remaining());
@@ -46,9 +46,9 @@ impl<'a, C: Schema, Q: QueryData<C>> Iter<'a, C, Q> {
 
 impl<C: Schema, Q: QueryData<C>> Query<'_, C, Q> {
     /// As [`Iter::par_for_each`].
-    pub fn par_for_each<'q>(&'q mut self, f: impl Fn(<Q as Fetch<C>>::Item<'q>) + Sync)
+    pub fn par_for_each<'q>(&'q mut self, f: impl Fn(QueryItem<'q, C, Q>) + Sync)
     where
-        <Q as Fetch<C>>::Item<'q>: Send,
+        QueryItem<'q, C, Q>: Send,
     {
         self.iter().par_for_each(f);
     }
