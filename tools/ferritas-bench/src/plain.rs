@@ -6,7 +6,7 @@ use ferritas_bench_peers::{Shape, Task, World, values};
 use crate::world::*;
 
 pub fn read<C: Bench>(game: &Context<C>, entities: &[Entity<C>]) -> u64 {
-    entities.iter().map(|&entity| game.get::<Position>(entity).unwrap().0.digest()).sum()
+    game.read_each::<&Position>(entities).map(|position| position.0.digest()).sum()
 }
 
 pub fn move_all(game: &mut Context<Game>) {
@@ -26,7 +26,7 @@ pub fn move_with_for(Stage(game): &mut Stage<Game>, _: Step) -> u64 {
 }
 
 pub fn random_get(Stage(game): &mut Stage<Game>, step: Step) -> u64 {
-    read(game, step.picks)
+    step.picks.iter().map(|&entity| game.get::<Position>(entity).unwrap().0.digest()).sum()
 }
 
 pub fn add_remove<C: Bench>(Stage(game): &mut Stage<C>, step: Step<C>) -> u64 {

@@ -8,24 +8,23 @@ use crate::entity::{Entity, RawEntity};
 pub(super) struct Log<C> {
     pub(super) seen: BitSet,
     pub(super) entities: Vec<Entity<C>>,
+    /// How many of them the registry has filed by block.
+    pub(super) filed: usize,
 }
 
 impl<C> Log<C> {
     pub(super) fn new() -> Self {
-        Self { seen: BitSet::default(), entities: Vec::new() }
+        Self { seen: BitSet::default(), entities: Vec::new(), filed: 0 }
     }
 
-    /// Returns whether the entity is new to the log.
     #[inline(always)]
-    pub(super) fn note(&mut self, entity: Entity<C>) -> bool {
+    pub(super) fn note(&mut self, entity: Entity<C>) {
         let (block, bit) = locate(entity.slot());
         let seen = self.seen.word_mut(block);
-        let new = *seen & bit == 0;
-        if new {
+        if *seen & bit == 0 {
             *seen |= bit;
             self.entities.push(entity);
         }
-        new
     }
 
     #[inline]
@@ -35,9 +34,9 @@ impl<C> Log<C> {
         *seen |= mask;
         let first = block * BLOCK;
         if new == u64::MAX {
-            let generations = generations[first..][..BLOCK].iter().enumerate();
-            self.entities
-                .extend(generations.map(|(offset, &generation)| RawEntity::new(first + offset, generation).typed()));
+            let generations: &[u32; BLOCK] = &generations[first..].as_chunks().0[0];
+            let handle = |offset: usize| RawEntity::new(first + offset, generations[offset]).typed();
+            self.entities.extend((0..BLOCK).map(handle));
         } else {
             self.entities.extend(ones(block, new).map(|slot| RawEntity::new(slot, generations[slot]).typed()));
         }
@@ -45,6 +44,7 @@ impl<C> Log<C> {
 
     /// Forgets which slots are pending, ahead of emptying `entities`.
     pub(super) fn unsee(&mut self) {
+        self.filed = 0;
         // Wiping a word costs about an eighth of visiting an entity.
         if self.entities.len() * 8 >= self.seen.words().len() {
             self.seen.clear();

@@ -34,12 +34,14 @@ pub(crate) struct Collectors<C: Schema> {
     entries: Vec<Option<Entry<C>>>,
     /// For each block, a word: the ids, modulo 64, of the collectors that may have seen one of its slots.
     interested: BitSet,
+    /// The ids, modulo 64, of the logs that `interested` may lag behind. Only a destroy needs it current.
+    grown: u64,
     next_serial: u64,
 }
 
 impl<C: Schema> Collectors<C> {
     pub(crate) fn new() -> Self {
-        Self { logs: Vec::new(), entries: Vec::new(), interested: BitSet::default(), next_serial: 0 }
+        Self { logs: Vec::new(), entries: Vec::new(), interested: BitSet::default(), grown: 0, next_serial: 0 }
     }
 
     pub(crate) fn entry(&self, id: u32) -> &Entry<C> {
@@ -70,27 +72,39 @@ impl<C: Schema> Collectors<C> {
 
     #[inline(always)]
     pub(crate) fn note(&mut self, id: u32, entity: Entity<C>) {
-        if self.logs[id as usize].note(entity) {
-            *self.interested.word_mut(entity.slot() / BLOCK) |= 1 << (id as usize % BLOCK);
-        }
+        self.logs[id as usize].note(entity);
+        self.grown |= 1 << (id as usize % BLOCK);
     }
 
     #[inline]
     pub(crate) fn note_block(&mut self, id: u32, block: usize, mask: u64, slots: &Slots) {
-        self.logs[id as usize].note_block(block, mask, slots.generations());
+        let log = &mut self.logs[id as usize];
+        let all_filed = log.filed == log.entities.len();
+        log.note_block(block, mask, slots.generations());
+        if all_filed {
+            log.filed = log.entities.len();
+        }
         *self.interested.word_mut(block) |= 1 << (id as usize % BLOCK);
     }
 
     /// Makes every collector treat the next entity in `slot` as new.
     #[inline(always)]
     pub(crate) fn vacate(&mut self, slot: usize) {
-        if self.interested.word(slot / BLOCK) != 0 {
+        if self.grown | self.interested.word(slot / BLOCK) != 0 {
             self.unsee(slot);
         }
     }
 
     #[inline(never)]
     fn unsee(&mut self, slot: usize) {
+        for first in ones(0, std::mem::take(&mut self.grown)) {
+            for log in self.logs.iter_mut().skip(first).step_by(BLOCK) {
+                let unfiled = &log.entities[std::mem::replace(&mut log.filed, log.entities.len())..];
+                for entity in unfiled.iter().filter(|entity| log.seen.contains(entity.slot())) {
+                    *self.interested.word_mut(entity.slot() / BLOCK) |= 1 << first;
+                }
+            }
+        }
         let block = slot / BLOCK;
         let interested = self.interested.word_mut(block);
         for first in ones(0, *interested) {

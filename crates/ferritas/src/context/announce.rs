@@ -1,7 +1,7 @@
 //! Telling collectors and handlers of a change that has been made.
 
 use super::Context;
-use super::wiring::{ENTITY_HANDLERS, Watch};
+use super::wiring::{Condition, ENTITY_HANDLERS, Watch};
 use crate::collector::{Collectors, ENTERED, LEFT, UPDATED};
 use crate::entity::Entity;
 use crate::event::{Event, Handler, Kind, Topic};
@@ -37,10 +37,25 @@ impl<C: Schema> Context<C> {
 
     #[inline(always)]
     pub(super) fn tell_collectors(&mut self, entity: Entity<C>, index: usize, effect: Effect) {
-        for watch in &self.wiring.columns[index].watches {
-            let change = self.group_change(watch, entity.slot(), index, effect);
-            collect(&mut self.collectors, watch, entity, change);
+        for route in &self.wiring.columns[index].routes[effect as usize] {
+            let meets = |(index, required): (u16, bool)| self.storage.has(index.into(), entity.slot()) == required;
+            let applies = match route.condition {
+                Condition::Always => true,
+                Condition::One(index, required) => meets((index, required)),
+                Condition::Two([first, second]) => meets(first) & meets(second),
+                Condition::Watch(position, changes) => {
+                    self.watch_change(position, entity, index, effect) & changes != 0
+                }
+            };
+            if applies {
+                self.collectors.note(route.collector, entity);
+            }
         }
+    }
+
+    #[inline(never)]
+    fn watch_change(&self, position: usize, entity: Entity<C>, index: usize, effect: Effect) -> u8 {
+        self.group_change(&self.wiring.columns[index].watches[position], entity.slot(), index, effect)
     }
 
     /// All that a change needs when only collectors watch its column.

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Context;
+use super::announce::Effect;
 use crate::bits::ones;
-use crate::collector::{ENTERED, LEFT};
+use crate::collector::{ENTERED, LEFT, UPDATED};
 use crate::component::Cleanup;
 use crate::error::{Error, OrPanic};
 use crate::event::{Ended, Topic};
@@ -95,8 +96,25 @@ impl Watch {
     }
 }
 
+/// Tells one collector of one effect on one column. Watches say the same, but these are quicker to follow.
+pub(super) struct Route {
+    pub(super) collector: u32,
+    pub(super) condition: Condition,
+}
+
+pub(super) enum Condition {
+    Always,
+    /// The entity has the component or, with `false`, lacks it.
+    One(u16, bool),
+    Two([(u16, bool); 2]),
+    /// The watch at this position sees one of these changes.
+    Watch(usize, u8),
+}
+
 #[derive(Default)]
 pub(super) struct Observers {
+    /// By [`Effect`].
+    pub(super) routes: [Vec<Route>; 3],
     /// In the order their groups were created.
     pub(super) watches: Vec<Watch>,
     /// Positions in `Context::indices`.
@@ -112,6 +130,31 @@ impl Observers {
         self.watches.retain(|watch| watch.group != group);
         let position = self.watches.partition_point(|watch| watch.group < group);
         self.watches.splice(position..position, watch);
+        self.routes = [Effect::Gained, Effect::Updated, Effect::Lost].map(|effect| self.routes_of(effect));
+    }
+
+    fn routes_of(&self, effect: Effect) -> Vec<Route> {
+        let mut routes = Vec::new();
+        for (position, watch) in self.watches.iter().enumerate() {
+            let possible = match (watch.gaining, effect) {
+                (Gaining::Leaves, Effect::Updated) => 0,
+                (_, Effect::Updated) => UPDATED,
+                (Gaining::Depends, _) => ENTERED | LEFT,
+                (Gaining::Enters, Effect::Gained) | (Gaining::Leaves, Effect::Lost) => ENTERED,
+                (Gaining::Enters, Effect::Lost) | (Gaining::Leaves, Effect::Gained) => LEFT,
+            };
+            for &(collector, changes) in watch.sinks.iter().filter(|sink| sink.1 & possible != 0) {
+                let condition = match watch.rest[..] {
+                    _ if watch.gaining == Gaining::Depends => Condition::Watch(position, changes),
+                    [] => Condition::Always,
+                    [(index, required)] => Condition::One(index, required),
+                    [first, second] => Condition::Two([first, second]),
+                    _ => Condition::Watch(position, changes),
+                };
+                routes.push(Route { collector, condition });
+            }
+        }
+        routes
     }
 
     fn level(&self) -> u8 {

@@ -15,7 +15,10 @@ use crate::terms::{Access, Terms};
 impl<C: Schema> Context<C> {
     fn watches_writes(&self, index: usize) -> bool {
         let observers = &self.wiring.columns[index];
-        !observers.watches.is_empty() || !observers.keepers.is_empty() || self.alert & ENTITY_HANDLERS != 0
+        !observers.routes[Effect::Updated as usize].is_empty()
+            || observers.watches.iter().any(|watch| watch.has_handlers)
+            || !observers.keepers.is_empty()
+            || self.alert & ENTITY_HANDLERS != 0
     }
 
     /// Readies the columns that a query writes. Returns whether anybody watches them; then the context

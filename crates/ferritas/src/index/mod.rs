@@ -2,7 +2,6 @@
 
 mod table;
 
-use std::any::Any;
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::Hash;
@@ -21,7 +20,7 @@ use crate::error::{Error, OrPanic};
 use crate::group::only;
 use crate::matcher::Matcher;
 use crate::pattern::{Pattern, insert};
-use crate::storage::{Has, Schema, Slots};
+use crate::storage::{Has, Schema, Slots, TaggedTable};
 
 /// A key, or a borrowed form of it, such as `str` for `String`.
 pub trait KeyLike<K>: Compare<K> {}
@@ -45,7 +44,7 @@ pub struct IndexDecl {
     /// The field that it is keyed on, if not the whole component.
     field: Option<&'static str>,
     primary: bool,
-    make: fn(component: usize) -> Box<dyn AnyTable>,
+    make: fn(component: usize, primary: bool) -> Box<dyn AnyTable>,
 }
 
 #[doc(hidden)]
@@ -55,12 +54,15 @@ impl IndexDecl {
     }
 }
 
-fn declared_table<T: Indexed<N>, const N: usize>(component: usize) -> Box<dyn AnyTable> {
-    Box::new(Table::<T::Key>::new(Arc::new(move |values, found| {
-        if let Some(value) = values(component).and_then(|value| value.downcast::<T>()) {
-            found(Found::Borrowed(value.key()));
-        }
-    })))
+fn declared_table<T: Indexed<N>, const N: usize>(component: usize, primary: bool) -> Box<dyn AnyTable> {
+    Box::new(Table::<T::Key>::new(
+        primary,
+        Arc::new(move |values, found| {
+            if let Some(value) = values(component).and_then(|value| value.downcast::<T>()) {
+                found(Found::Borrowed(value.key()));
+            }
+        }),
+    ))
 }
 
 /// One index of a context.
@@ -69,9 +71,9 @@ pub(crate) struct IndexSlot {
     /// The entities that it covers.
     pub(crate) pattern: Pattern,
     pub(crate) primary: bool,
-    pub(crate) table: Box<dyn AnyTable>,
+    pub(crate) table: TaggedTable,
     /// For building a new state aside, in a restore or a check.
-    pub(crate) spare: Option<Box<dyn AnyTable>>,
+    pub(crate) spare: Option<TaggedTable>,
 }
 
 impl IndexSlot {
@@ -82,7 +84,7 @@ impl IndexSlot {
                 let name = declared.field.map_or(info.name().to_owned(), |field| format!("{}.{field}", info.name()));
                 let mut pattern = Pattern::default();
                 insert(&mut pattern.all, info.index());
-                let table = (declared.make)(info.index());
+                let table = TaggedTable::new((declared.make)(info.index(), declared.primary));
                 (info.index(), Self { name, pattern, primary: declared.primary, table, spare: None })
             })
         })
@@ -90,7 +92,7 @@ impl IndexSlot {
 
     /// The empty spare table.
     pub(crate) fn spare(&mut self) -> &mut dyn AnyTable {
-        let spare = self.spare.get_or_insert_with(|| self.table.sibling());
+        let spare = self.spare.get_or_insert_with(|| TaggedTable::new(self.table.sibling()));
         spare.clear();
         &mut **spare
     }
@@ -256,12 +258,20 @@ impl<C: Schema> Context<C> {
         K: Hash + Eq + Clone + Send + Sync + 'static,
         I: IntoIterator<Item = K>,
     {
-        let table = Box::new(Table::<K>::new(Arc::new(move |values, found| {
-            keys(Keys { values, schema: PhantomData }).into_iter().for_each(|key| found(Found::Owned(key)));
-        })));
+        let table = Box::new(Table::<K>::new(
+            false,
+            Arc::new(move |values, found| {
+                keys(Keys { values, schema: PhantomData }).into_iter().for_each(|key| found(Found::Owned(key)));
+            }),
+        ));
         let name = format!("over {matcher}");
-        let position =
-            self.install_index(IndexSlot { name, pattern: matcher.pattern, primary: false, table, spare: None });
+        let position = self.install_index(IndexSlot {
+            name,
+            pattern: matcher.pattern,
+            primary: false,
+            table: TaggedTable::new(table),
+            spare: None,
+        });
         Index { position, types: PhantomData }
     }
 
@@ -284,8 +294,7 @@ impl<C: Schema> Context<C> {
     #[inline]
     #[track_caller]
     fn table<K: 'static>(&self, position: usize) -> (&IndexSlot, &Table<K>) {
-        let found =
-            self.indices.get(position).and_then(|slot| Some((slot, (&*slot.table as &dyn Any).downcast_ref()?)));
+        let found = self.indices.get(position).and_then(|slot| Some((slot, slot.table.downcast()?)));
         match found {
             Some(found) => found,
             None => foreign_index(C::NAME),
@@ -317,7 +326,7 @@ pub fn entity_with<C: Has<T>, T: Indexed<N>, const N: usize>(
 ) -> Option<Entity<C>> {
     if const { T::META.indices[N].primary } {
         let (_, table) = context.table::<T::Key>(const { declared_position::<C>(C::INDEX, N) });
-        table.newest(key).map(|entity| entity.typed())
+        table.sole(key).map(|entity| entity.typed())
     } else {
         entities_with::<C, T, N>(context, key).single()
     }

@@ -101,11 +101,27 @@ impl Bucket {
     }
 }
 
+/// Leads from a key to its bucket. In a primary index it is the key's entity while there is one, which
+/// spares a lookup a second cache miss; the bucket is then that of the entity's slot.
+#[derive(Clone, Copy)]
+enum Link {
+    Sole(RawEntity),
+    Bucket(u32),
+}
+
+impl Link {
+    #[inline]
+    fn bucket(self, first_bucket: &[u32]) -> u32 {
+        match self {
+            Self::Sole(entity) => first_bucket[entity.slot()],
+            Self::Bucket(bucket) => bucket,
+        }
+    }
+}
+
 struct Entry<K> {
     key: K,
-    bucket: u32,
-    /// The member filed last, unless the bucket is empty. It saves a primary lookup a second cache miss.
-    newest: Option<RawEntity>,
+    link: Link,
 }
 
 pub(super) struct Table<K> {
@@ -120,10 +136,11 @@ pub(super) struct Table<K> {
     /// Buckets that may be empty.
     doubtful: Vec<u32>,
     keys: KeyFn<K>,
+    primary: bool,
 }
 
 impl<K> Table<K> {
-    pub(super) fn new(keys: KeyFn<K>) -> Self {
+    pub(super) fn new(primary: bool, keys: KeyFn<K>) -> Self {
         Self {
             entries: HashTable::new(),
             hasher: RandomState::default(),
@@ -134,6 +151,7 @@ impl<K> Table<K> {
             prepared: Vec::new(),
             doubtful: Vec::new(),
             keys,
+            primary,
         }
     }
 
@@ -142,27 +160,34 @@ impl<K> Table<K> {
         self.entries.find(self.hasher.hash_one(key), |entry| key.is(&entry.key))
     }
 
+    /// The entity that has `key` in a primary index.
     #[inline(always)]
-    pub(super) fn newest(&self, key: &(impl Compare<K> + ?Sized)) -> Option<RawEntity> {
-        self.entry(key)?.newest
+    pub(super) fn sole(&self, key: &(impl Compare<K> + ?Sized)) -> Option<RawEntity> {
+        match self.entry(key)?.link {
+            Link::Sole(entity) => Some(entity),
+            Link::Bucket(_) => None,
+        }
     }
 
     #[inline]
     pub(super) fn members(&self, key: &(impl Compare<K> + ?Sized)) -> (&[Span], usize) {
-        let bucket = self.entry(key).map(|entry| &self.buckets[entry.bucket as usize]);
+        let bucket = self.entry(key).map(|entry| &self.buckets[entry.link.bucket(&self.first_bucket) as usize]);
         bucket.map_or((&[], 0), |bucket| (&bucket.spans, bucket.len))
     }
 
-    fn set_newest(&mut self, bucket: u32, newest: Option<RawEntity>) {
-        if let Some(entry) = self.entries.find_mut(self.buckets[bucket as usize].hash, |entry| entry.bucket == bucket) {
-            entry.newest = newest;
+    fn relink(&mut self, bucket: u32, link: Link) {
+        let is_its = |entry: &Entry<K>| entry.link.bucket(&self.first_bucket) == bucket;
+        if self.primary
+            && let Some(entry) = self.entries.find_mut(self.buckets[bucket as usize].hash, is_its)
+        {
+            entry.link = link;
         }
     }
 
     fn leave(&mut self, bucket: u32, slot: usize) {
         self.buckets[bucket as usize].remove(slot);
         if self.buckets[bucket as usize].len == 0 {
-            self.set_newest(bucket, None);
+            self.relink(bucket, Link::Bucket(bucket));
             self.doubtful.push(bucket);
         }
     }
@@ -173,11 +198,11 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
         self.tidy();
         self.prepared.clear();
         let Some(values) = values else { return };
-        let Self { entries, hasher, buckets, spare_buckets, prepared, doubtful, keys, .. } = self;
+        let Self { entries, hasher, buckets, spare_buckets, first_bucket, prepared, doubtful, keys, .. } = self;
         keys(values, &mut |key| {
             let hash = hasher.hash_one(key.get());
             if let Some(entry) = entries.find(hash, |entry| entry.key == *key.get()) {
-                return prepared.push(entry.bucket);
+                return prepared.push(entry.link.bucket(first_bucket));
             }
             let key = match key {
                 Found::Borrowed(key) => key.clone(),
@@ -188,8 +213,9 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
                 buckets.len() as u32 - 1
             });
             buckets[bucket as usize].hash = hash;
-            entries
-                .insert_unique(hash, Entry { key, bucket, newest: None }, |entry| buckets[entry.bucket as usize].hash);
+            entries.insert_unique(hash, Entry { key, link: Link::Bucket(bucket) }, |entry| {
+                buckets[entry.link.bucket(first_bucket) as usize].hash
+            });
             prepared.push(bucket);
             doubtful.push(bucket);
         });
@@ -207,7 +233,7 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
             if !self.buckets[bucket as usize].insert(slot) {
                 continue;
             }
-            self.set_newest(bucket, Some(entity));
+            self.relink(bucket, Link::Sole(entity));
             if slot >= self.first_bucket.len() {
                 self.first_bucket.resize(slot + 1, NONE);
             }
@@ -219,11 +245,9 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
     }
 
     fn remove(&mut self, slot: usize) {
-        let first = self.first_bucket.get_mut(slot).map_or(NONE, |first| std::mem::replace(first, NONE));
-        if first == NONE {
-            return;
-        }
+        let Some(&first) = self.first_bucket.get(slot).filter(|&&first| first != NONE) else { return };
         self.leave(first, slot);
+        self.first_bucket[slot] = NONE;
         if !self.more_buckets.is_empty() {
             let more = self.more_buckets.remove(&(slot as u32));
             more.into_iter().flatten().for_each(|bucket| self.leave(bucket, slot));
@@ -233,7 +257,7 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
     fn tidy(&mut self) {
         while let Some(bucket) = self.doubtful.pop() {
             let Bucket { hash, len: 0, .. } = self.buckets[bucket as usize] else { continue };
-            if let Ok(entry) = self.entries.find_entry(hash, |entry| entry.bucket == bucket) {
+            if let Ok(entry) = self.entries.find_entry(hash, |entry| entry.link.bucket(&self.first_bucket) == bucket) {
                 self.spare_buckets.push(bucket);
                 entry.remove();
             }
@@ -256,7 +280,7 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
     }
 
     fn sibling(&self) -> Box<dyn AnyTable> {
-        Box::new(Self::new(Arc::clone(&self.keys)))
+        Box::new(Self::new(self.primary, Arc::clone(&self.keys)))
     }
 
     fn len(&self) -> usize {

@@ -98,12 +98,12 @@ pub unsafe trait Fetch<C: Schema>: Sized {
     ///
     /// As for `exclusive`, and as for `item` with every slot in `mask`.
     #[inline(always)]
-    unsafe fn fold_block<'a, B, F>(page: Self::Page, mask: u64, initial: B, f: &mut F) -> B
+    unsafe fn fold_block<'a, const AVX2: bool, B, F>(page: Self::Page, mask: u64, initial: B, f: &mut F) -> B
     where
         F: FnMut(B, Self::Item<'a>) -> B,
     {
         // SAFETY: promised by the caller.
-        unsafe { <(Self,)>::fold_block((page,), mask, initial, &mut |folded, (item,)| f(folded, item)) }
+        unsafe { <(Self,)>::fold_block::<AVX2, _, _>((page,), mask, initial, &mut |folded, (item,)| f(folded, item)) }
     }
 }
 
@@ -380,13 +380,15 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
-            unsafe fn fold_block<'a, B, F>(page: Self::Page, mask: u64, initial: B, f: &mut F) -> B
+            unsafe fn fold_block<'a, const AVX2: bool, B, F>(page: Self::Page, mask: u64, initial: B, f: &mut F) -> B
             where
                 F: FnMut(B, Self::Item<'a>) -> B,
             {
-                #[inline(always)]
+                // The user's closure must be inlined into `run` before `run` is into its caller, or `noalias` is
+                // lost; hence not `inline(always)`. With a copy for each path it has one caller, and is inlined anyway.
+                #[inline]
                 #[allow(clippy::too_many_arguments, non_snake_case)]
-                unsafe fn run<'a, C: Schema, $($type: Fetch<C>,)+ B, F: FnMut(B, ($($type::Item<'a>,)+)) -> B>(
+                unsafe fn run<'a, const AVX2: bool, C: Schema, $($type: Fetch<C>,)+ B, F: FnMut(B, ($($type::Item<'a>,)+)) -> B>(
                     $($type: $type::Exclusive<'a>,)+
                     ($($value,)+): ($($type::Page,)+),
                     mask: u64,
@@ -399,7 +401,7 @@ macro_rules! fetch_tuple {
                 }
                 // Called through a pointer, so that LLVM inlines it and not rustc, which would lose `noalias`.
                 let run: unsafe fn($($type::Exclusive<'a>,)+ Self::Page, u64, B, &mut F) -> B =
-                    run::<C, $($type,)+ B, F>;
+                    run::<AVX2, C, $($type,)+ B, F>;
                 let ($($value,)+) = page;
                 // SAFETY: promised by the caller.
                 unsafe { run($($type::exclusive($value),)+ page, mask, initial, f) }

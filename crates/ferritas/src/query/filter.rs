@@ -55,12 +55,12 @@ macro_rules! forward_items {
         }
 
         #[inline(always)]
-        unsafe fn fold_block<'a, B, F>(page: Q::Page, mask: u64, initial: B, f: &mut F) -> B
+        unsafe fn fold_block<'a, const AVX2: bool, B, F>(page: Q::Page, mask: u64, initial: B, f: &mut F) -> B
         where
             F: FnMut(B, Self::Item<'a>) -> B,
         {
             // SAFETY: promised by the caller.
-            unsafe { Q::fold_block(page, mask, initial, f) }
+            unsafe { Q::fold_block::<AVX2, _, _>(page, mask, initial, f) }
         }
     };
 }

@@ -2,17 +2,20 @@
 //!
 //! Both give the same results: Rust never reorders or fuses floating-point operations.
 
+use std::mem::MaybeUninit;
+
 use super::fetch::Fetch;
 use super::scan::Scan;
-use crate::bits::{BLOCK, take_run};
-use crate::storage::Schema;
+use crate::bits::{BLOCK, ones, take_run};
+use crate::pattern::Pattern;
+use crate::storage::{Schema, Storage};
 
 /// Slots that are processed as straight code. Eight `f32` of any width of struct fill whole vectors,
 /// so the optimiser needs no shuffles.
 const LANES: usize = 8;
 
-/// A block with more runs than this goes slot by slot.
-const MAX_RUNS: u32 = 3;
+/// A block whose runs of adjacent slots are shorter than this on average goes slot by slot.
+const MIN_RUN: u32 = 6;
 
 /// # Safety
 ///
@@ -38,7 +41,7 @@ where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
     // SAFETY: promised by the caller of `fold`.
-    unsafe { fold_blocks(scan, initial, f) }
+    unsafe { fold_blocks::<true, C, Q, B, F>(scan, initial, f) }
 }
 
 unsafe fn fold_portable<'a, C: Schema, Q: Fetch<C>, B, F>(scan: Scan<'a, C, Q>, initial: B, f: F) -> B
@@ -46,26 +49,70 @@ where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
     // SAFETY: promised by the caller of `fold`.
-    unsafe { fold_blocks(scan, initial, f) }
+    unsafe { fold_blocks::<false, C, Q, B, F>(scan, initial, f) }
 }
 
 #[inline(always)]
-unsafe fn fold_blocks<'a, C: Schema, Q: Fetch<C>, B, F>(mut scan: Scan<'a, C, Q>, mut folded: B, mut f: F) -> B
+unsafe fn fold_blocks<'a, const AVX2: bool, C: Schema, Q: Fetch<C>, B, F>(
+    mut scan: Scan<'a, C, Q>,
+    mut folded: B,
+    mut f: F,
+) -> B
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
-    while let Some((block, mask)) = scan.next() {
-        // SAFETY: the scan found this mask, and visits each block once.
-        folded = unsafe {
-            let page = Q::page(&scan.state, block);
-            if mask == u64::MAX || (mask & !(mask << 1)).count_ones() <= MAX_RUNS {
-                Q::fold_block(page, mask, folded, &mut f)
-            } else {
-                fold_sparse::<C, Q, B, F>(page, mask, folded, &mut f)
-            }
+    let mut filtered = MaybeUninit::uninit();
+    while let Some((first, mut candidates)) = scan.next_word() {
+        // Working the filter out beforehand keeps calls, and so register spills, out of the loop below.
+        let allowed = match scan.filter {
+            Some(filter) => filter_blocks(filter, scan.storage, first, candidates, &mut filtered),
+            None => &[u64::MAX; BLOCK],
         };
+        while candidates != 0 {
+            let position = candidates.trailing_zeros() as usize % BLOCK;
+            candidates &= candidates - 1;
+            // SAFETY: the block is a candidate, its page is used only if it has matches, and it is visited once.
+            unsafe {
+                let mask = scan.unfiltered_mask(first + position) & allowed[position];
+                if mask == 0 {
+                    continue;
+                }
+                let page = Q::page(&scan.state, first + position);
+                folded = if mask.count_ones() >= MIN_RUN * (mask & !(mask << 1)).count_ones() {
+                    Q::fold_block::<AVX2, B, F>(page, mask, folded, &mut f)
+                } else {
+                    fold_sparse::<C, Q, B, F>(page, mask, folded, &mut f)
+                };
+            }
+        }
     }
     folded
+}
+
+#[inline(never)]
+fn filter_blocks<'a, C: Schema>(
+    filter: &Pattern,
+    storage: &Storage<C>,
+    first: usize,
+    candidates: u64,
+    masks: &'a mut MaybeUninit<[u64; BLOCK]>,
+) -> &'a [u64; BLOCK] {
+    let masks = masks.write([0; BLOCK]);
+    ones(0, candidates).for_each(|position| masks[position] = filter.members(storage, first + position));
+    masks
+}
+
+/// Folds `$count` slots from `$offset` on, as code that the optimiser unrolls.
+macro_rules! fold_lanes {
+    ($count:expr, $offset:ident, $page:ident, $folded:ident, $f:ident) => {{
+        let mut lane = 0;
+        while lane < $count {
+            // SAFETY: the slots are within a run of the mask.
+            $folded = $f($folded, unsafe { Q::item($page, $offset + lane) });
+            lane += 1;
+        }
+        $offset += $count;
+    }};
 }
 
 /// # Safety
@@ -82,24 +129,26 @@ where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
     if mask == u64::MAX {
-        let mut first = 0;
-        while first < BLOCK {
-            let mut lane = 0;
-            while lane < LANES {
-                // SAFETY: every slot is in the mask.
-                folded = f(folded, unsafe { Q::item(page, first + lane) });
-                lane += 1;
-            }
-            first += LANES;
+        let mut offset = 0;
+        while offset < BLOCK {
+            fold_lanes!(LANES, offset, page, folded, f);
         }
         return folded;
     }
     while mask != 0 {
         let (mut offset, end) = take_run(&mut mask);
-        while offset < end {
-            // SAFETY: the run is part of the mask.
+        while offset + LANES <= end {
+            fold_lanes!(LANES, offset, page, folded, f);
+        }
+        if offset + LANES / 2 <= end {
+            fold_lanes!(LANES / 2, offset, page, folded, f);
+        }
+        if offset + LANES / 4 <= end {
+            fold_lanes!(LANES / 4, offset, page, folded, f);
+        }
+        if offset < end {
+            // SAFETY: the slot is within a run of the mask.
             folded = f(folded, unsafe { Q::item(page, offset) });
-            offset += 1;
         }
     }
     folded

@@ -9,6 +9,7 @@ mod filter;
 mod guard;
 mod iter;
 mod kernel;
+mod listed;
 mod many;
 mod others;
 #[cfg(feature = "parallel")]

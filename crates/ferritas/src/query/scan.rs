@@ -45,18 +45,12 @@ impl<'a, C: Schema, Q: Fetch<C>> Scan<'a, C, Q> {
     pub(super) fn next(&mut self) -> Option<(usize, u64)> {
         loop {
             while self.candidates == 0 {
-                if self.unread.start >= self.unread.end {
-                    return None;
-                }
-                self.read_word();
+                (self.first, self.candidates) = self.next_word()?;
             }
             let block = self.first + self.candidates.trailing_zeros() as usize;
             self.candidates &= self.candidates - 1;
-            // SAFETY: the block is among the candidates of `Q`.
-            let mut mask = unsafe { Q::mask(&self.state, block) };
-            if !Q::REQUIRES || Q::EXCLUDES {
-                mask &= self.storage.slots.live(block);
-            }
+            // SAFETY: the block is among the candidates.
+            let mut mask = unsafe { self.unfiltered_mask(block) };
             if let Some(filter) = self.filter {
                 mask &= members(filter, self.storage, block);
             }
@@ -66,16 +60,32 @@ impl<'a, C: Schema, Q: Fetch<C>> Scan<'a, C, Q> {
         }
     }
 
+    /// The first block of the next summary word, and which blocks from there on are candidates.
     #[inline(always)]
-    fn read_word(&mut self) {
-        let word = self.unread.start / BLOCK;
-        let in_range = bits::below(self.unread.end, word) & !bits::below(self.unread.start, word);
-        self.candidates = Q::candidates(&self.state, word) & in_range;
-        if let Some(filter) = self.filter {
-            self.candidates &= candidates(filter, self.storage, word);
+    pub(super) fn next_word(&mut self) -> Option<(usize, u64)> {
+        let Range { start, end } = self.unread;
+        if start >= end {
+            return None;
         }
-        self.first = word * BLOCK;
-        self.unread.start = self.first + BLOCK;
+        let word = start / BLOCK;
+        let mut blocks = Q::candidates(&self.state, word) & bits::below(end, word) & (u64::MAX << (start % BLOCK));
+        if let Some(filter) = self.filter {
+            blocks &= candidates(filter, self.storage, word);
+        }
+        self.unread.start = (word + 1) * BLOCK;
+        Some((word * BLOCK, blocks))
+    }
+
+    /// The slots of `block` that match `Q`.
+    ///
+    /// # Safety
+    ///
+    /// `block` is a candidate.
+    #[inline(always)]
+    pub(super) unsafe fn unfiltered_mask(&self, block: usize) -> u64 {
+        // SAFETY: promised by the caller.
+        let mask = unsafe { Q::mask(&self.state, block) };
+        if !Q::REQUIRES || Q::EXCLUDES { mask & self.storage.slots.live(block) } else { mask }
     }
 }
 

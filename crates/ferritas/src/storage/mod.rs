@@ -14,6 +14,7 @@ mod info;
 mod probe;
 mod schema;
 pub(crate) mod slots;
+mod tagged;
 mod usage;
 
 use std::any::Any;
@@ -26,6 +27,7 @@ pub use info::{ComponentInfo, ComponentRef};
 pub use probe::{Abilities, Lacking, Probe, SerdeOps};
 pub use schema::{Has, Local, LocalSchema, Mode, Schema, SetMember, Threaded, check_schema, thread_safe};
 pub(crate) use slots::Slots;
+pub(crate) use tagged::TaggedTable;
 use usage::Usage;
 
 use crate::bits::{BLOCK, locate};

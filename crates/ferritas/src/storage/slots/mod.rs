@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::bits::{self, BLOCK, BitSet, locate, ones};
-use crate::entity::{RawEntity, VACANT};
+use crate::entity::{Entity, RawEntity, VACANT};
 
 const NONE: u32 = u32::MAX;
 /// A slot that reaches it is retired, so that no handle is ever issued twice.
@@ -145,6 +145,19 @@ impl Slots {
     #[inline(always)]
     pub(crate) fn entity(&self, slot: usize) -> RawEntity {
         RawEntity::new(slot, self.generations[slot])
+    }
+
+    /// How many blocks at the start of `entities` are listed whole, in order and with live handles.
+    pub(crate) fn whole_blocks<C>(&self, entities: &[Entity<C>]) -> usize {
+        let first = entities.first().map_or(0, |entity| entity.slot());
+        let generations = self.generations.get(first..).unwrap_or_default().as_chunks::<BLOCK>().0;
+        let blocks = entities.as_chunks::<BLOCK>().0.iter().zip(generations).zip((first as u32..).step_by(BLOCK));
+        // Without an early exit, so that it runs as vector code.
+        let is_whole = |&((listed, generations), first): &((&[Entity<C>; BLOCK], &[u32; BLOCK]), u32)| {
+            let expected = |offset: usize| u64::from(generations[offset]) << 32 | u64::from(first + offset as u32);
+            (0..BLOCK).fold(0, |differ, offset| differ | listed[offset].to_bits() ^ expected(offset)) == 0
+        };
+        blocks.take_while(is_whole).count()
     }
 
     /// Known until the slot is used again.
