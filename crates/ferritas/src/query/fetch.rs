@@ -205,7 +205,7 @@ macro_rules! exclusive_page {
 
         #[inline(always)]
         unsafe fn exclusive<'a>(page: Page<T>) -> Self::Exclusive<'a> {
-            let len = if Page::<T>::PACKED { page.mask.count_ones() as usize } else { BLOCK };
+            let len = if Page::<T>::PACKED || page.mask == 0 { page.mask.count_ones() as usize } else { BLOCK };
             // SAFETY: the page has room for that many values, and the caller uses no other way to them.
             unsafe { &mut *std::ptr::slice_from_raw_parts_mut(page.values.cast(), len) }
         }
@@ -221,7 +221,19 @@ macro_rules! exclusive_page {
 unsafe impl<C: Has<T>, T: Component> Fetch<C> for &T {
     type Item<'a> = &'a T;
     column_term!(Read);
-    shared_page!();
+
+    // An argument of its own is known not to alias a written page; a pointer inside `page` is not.
+    type Exclusive<'a> = *mut T;
+
+    #[inline(always)]
+    unsafe fn exclusive<'a>(page: Page<T>) -> Self::Exclusive<'a> {
+        page.values
+    }
+
+    #[inline(always)]
+    fn rebase(page: Page<T>, values: Self::Exclusive<'_>) -> Page<T> {
+        Page { values, ..page }
+    }
 
     #[inline(always)]
     unsafe fn item<'a>(page: Page<T>, offset: usize) -> Self::Item<'a> {
@@ -268,7 +280,7 @@ unsafe impl<C: Schema, Q: ColumnTerm<C>> Fetch<C> for Option<Q> {
     type Item<'a> = Option<Q::Item<'a>>;
     type State<'a> = Pages<'a>;
     type Page = (u64, Q::Page);
-    shared_page!();
+    type Exclusive<'a> = Q::Exclusive<'a>;
 
     const TERMS: Terms = Q::TERMS;
     const NO_PAGE: Self::Page = (0, Q::NO_PAGE);
@@ -285,6 +297,17 @@ unsafe impl<C: Schema, Q: ColumnTerm<C>> Fetch<C> for Option<Q> {
             // SAFETY: the mask is not zero.
             mask => (mask, unsafe { Q::page(pages, block) }),
         }
+    }
+
+    #[inline(always)]
+    unsafe fn exclusive<'a>((_, page): Self::Page) -> Self::Exclusive<'a> {
+        // SAFETY: promised by the caller; that of `NO_PAGE` is empty.
+        unsafe { Q::exclusive(page) }
+    }
+
+    #[inline(always)]
+    fn rebase((mask, page): Self::Page, exclusive: Self::Exclusive<'_>) -> Self::Page {
+        (mask, Q::rebase(page, exclusive))
     }
 
     #[inline(always)]
