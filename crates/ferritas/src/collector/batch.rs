@@ -65,7 +65,8 @@ impl<'a, C: Schema> Batch<'a, C> {
         self.0.entities.iter().copied()
     }
 
-    /// The `T` that `entity` had when the last batch was drained, if it had one and that has changed since.
+    /// The `T` that `entity` had when the last batch was drained. It is `None` if it had none, and may be if
+    /// that has not changed since.
     ///
     /// # Panics
     ///

@@ -27,7 +27,7 @@ impl<C> Log<C> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_block(&mut self, block: usize, mask: u64, generations: &[u32]) {
         let seen = self.seen.word_mut(block);
         let new = mask & !*seen;
@@ -35,8 +35,11 @@ impl<C> Log<C> {
         let first = block * BLOCK;
         if new == u64::MAX {
             let generations: &[u32; BLOCK] = &generations[first..].as_chunks().0[0];
-            let handle = |offset: usize| RawEntity::new(first + offset, generations[offset]).typed();
-            self.entities.extend((0..BLOCK).map(handle));
+            let mut handles = [Entity::DANGLING; BLOCK];
+            for offset in 0..BLOCK {
+                handles[offset] = RawEntity::new(first + offset, generations[offset]).typed();
+            }
+            self.entities.extend_from_slice(&handles);
         } else {
             self.entities.extend(ones(block, new).map(|slot| RawEntity::new(slot, generations[slot]).typed()));
         }

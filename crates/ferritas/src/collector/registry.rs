@@ -76,7 +76,7 @@ impl<C: Schema> Collectors<C> {
         self.grown |= 1 << (id as usize % BLOCK);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note_block(&mut self, id: u32, block: usize, mask: u64, slots: &Slots) {
         let log = &mut self.logs[id as usize];
         let all_filed = log.filed == log.entities.len();

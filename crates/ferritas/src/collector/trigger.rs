@@ -85,7 +85,8 @@ impl<C: Schema> Trigger<C> {
     /// Keeps copies of the values of `T` that changes overwrite or remove, for
     /// [`Batch::previous`](crate::Batch::previous) and [`Batch::removed`](crate::Batch::removed).
     ///
-    /// A query that writes `T` then copies the value of each entity that it matches beforehand.
+    /// A query that writes `T` then copies the value of each entity that it matches beforehand. What a
+    /// restore or a load overwrites is not kept.
     pub fn keep<T: Component + Clone>(mut self) -> Self
     where
         C: Has<T>,
@@ -96,6 +97,7 @@ impl<C: Schema> Trigger<C> {
 
     /// Receives each `T` that the context would drop, for [`Batch::take`](crate::Batch::take): a view
     /// can then fade out or go back to a pool. That makes the collector [`transient`](Self::transient).
+    /// From a restore or a load it receives only the values of a transient `T`.
     pub fn take_over<T: Component>(mut self) -> Self
     where
         C: Has<T>,

@@ -85,11 +85,14 @@ impl<C: Schema> Context<C> {
     }
 
     pub(super) fn tell_handlers(&self, entity: Entity<C>, index: usize, effect: Effect) {
+        self.tell_handlers_of(self.event(entity, index), index, effect);
+    }
+
+    pub(super) fn tell_handlers_of(&self, event: Event<'_, C>, index: usize, effect: Effect) {
         for watch in self.wiring.columns[index].watches.iter().filter(|watch| watch.has_handlers) {
-            let change = self.group_change(watch, entity.slot(), index, effect);
-            self.fire_group(watch.group, change, self.event(entity, index));
+            self.fire_group(watch.group, self.group_change(watch, event.entity.slot(), index, effect), event);
         }
-        self.fire_entity(entity, index, effect);
+        self.fire_entity(event, effect);
     }
 
     pub(super) fn fire_group(&self, group: u32, change: u8, event: Event<'_, C>) {
@@ -109,15 +112,12 @@ impl<C: Schema> Context<C> {
         if watched { self.handlers.of(Topic::Slot(entity.raw.slot)) } else { &[] }
     }
 
-    pub(super) fn fire_entity(&self, entity: Entity<C>, index: usize, effect: Effect) {
-        let handlers = self.handlers_of(entity);
-        if !handlers.is_empty() {
-            let kind = match effect {
-                Effect::Gained => Kind::Added,
-                Effect::Updated => Kind::Updated,
-                Effect::Lost => Kind::Removed,
-            };
-            self.fire(handlers, kind, self.event(entity, index));
-        }
+    pub(super) fn fire_entity(&self, event: Event<'_, C>, effect: Effect) {
+        let kind = match effect {
+            Effect::Gained => Kind::Added,
+            Effect::Updated => Kind::Updated,
+            Effect::Lost => Kind::Removed,
+        };
+        self.fire(self.handlers_of(event.entity), kind, event);
     }
 }

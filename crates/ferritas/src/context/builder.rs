@@ -21,9 +21,9 @@ impl<C: Schema> Context<C> {
     /// It is placed and announced as by [`spawn`](Self::spawn).
     #[track_caller]
     pub fn build(&mut self) -> EntityBuilder<'_, C> {
+        self.catch_up().or_panic();
         self.drop_all_held();
         self.fault.resume();
-        self.catch_up().or_panic();
         EntityBuilder { context: self }
     }
 }

@@ -72,6 +72,9 @@ impl<C: Schema> Context<C> {
         self.unindex(slot, None);
         self.destroying = false;
         (self.scratch.components, self.scratch.groups) = (components, leaving);
+        if self.attached.contains(slot) {
+            self.names.remove(&entity.raw.slot);
+        }
         self.storage.release(slot);
         self.collectors.vacate(slot);
         self.announce_end(entity);
@@ -95,7 +98,7 @@ impl<C: Schema> Context<C> {
             }
             stays
         });
-        self.fire_entity(entity, index, Effect::Lost);
+        self.fire_entity(self.event(entity, index), Effect::Lost);
         self.dispose(entity, index);
     }
 
@@ -119,14 +122,13 @@ impl<C: Schema> Context<C> {
         }
     }
 
-    /// Ends the name, the handlers and the listeners of the entity that was in `slot`.
+    /// Ends the handlers and the listeners of the entity that was in `slot`.
     pub(crate) fn detach(&mut self, slot: usize) {
         if self.attached.remove(slot) {
             let topic = Topic::Slot(slot as u32);
             self.handlers.of(topic).iter().for_each(|handler| handler.token.expire());
             self.drop_ended_handlers(topic);
             self.listeners.end_slot(slot, &self.fault);
-            self.names.remove(&(slot as u32));
         }
     }
 

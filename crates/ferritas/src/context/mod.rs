@@ -19,6 +19,7 @@ mod refusal;
 mod retain;
 mod shared;
 mod spawn;
+mod swap;
 mod unique;
 mod wiring;
 mod writes;

@@ -113,7 +113,7 @@ pub(super) enum Condition {
 
 #[derive(Default)]
 pub(super) struct Observers {
-    /// By [`Effect`].
+    /// By [`Effect`], and sorted by collector.
     pub(super) routes: [Vec<Route>; 3],
     /// In the order their groups were created.
     pub(super) watches: Vec<Watch>,
@@ -154,7 +154,21 @@ impl Observers {
                 routes.push(Route { collector, condition });
             }
         }
+        routes.sort_by_key(|route| route.collector);
         routes
+    }
+
+    /// The slots of `block` for which an update of the column takes `route`.
+    #[inline(always)]
+    pub(super) fn updated<C: Schema>(&self, route: &Route, storage: &Storage<C>, block: usize) -> u64 {
+        let mask = |index: usize| storage.column(index).mask(block);
+        let meets = |(index, required): (u16, bool)| if required { mask(index.into()) } else { !mask(index.into()) };
+        match route.condition {
+            Condition::Always => u64::MAX,
+            Condition::One(index, required) => meets((index, required)),
+            Condition::Two([first, second]) => meets(first) & meets(second),
+            Condition::Watch(position, _) => self.watches[position].pattern.select(u64::MAX, mask),
+        }
     }
 
     fn level(&self) -> u8 {
@@ -282,9 +296,15 @@ impl<C: Schema> Context<C> {
     /// and the writes of a query that never finished.
     #[inline]
     pub(crate) fn catch_up(&mut self) -> Result<(), Error> {
-        if self.alert & UNSETTLED == 0 && !self.mailbox.has_mail() {
-            return Ok(());
+        // Catching up runs user code, which may leave more behind.
+        while self.alert & UNSETTLED != 0 || self.mailbox.has_mail() {
+            self.catch_up_once()?;
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn catch_up_once(&mut self) -> Result<(), Error> {
         self.read_mail();
         self.settle();
         self.finish()

@@ -4,8 +4,8 @@ use super::Context;
 use super::announce::Effect;
 use super::refusal::Verb;
 use super::wiring::{ENTITY_HANDLERS, UNSETTLED};
-use crate::bits::{self, ones};
-use crate::collector::UPDATED;
+use crate::bits::{self, BLOCK, ones};
+
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, OrPanic};
 use crate::pattern::Pattern;
@@ -68,8 +68,13 @@ impl<C: Schema> Context<C> {
     /// Lists the slots below `reach` that match `pattern` and have the component at `index`.
     fn list_blocks(&self, index: usize, pattern: &Pattern, reach: usize, list: &mut Vec<(usize, usize, u64)>) {
         let column = self.storage.column(index);
-        for (block, mask) in pattern.blocks(&self.storage).take_while(|&(block, _)| bits::below(reach, block) != 0) {
-            list.push((index, block, mask & column.mask(block) & bits::below(reach, block)));
+        let reached = (0..self.storage.slots.blocks().min(reach.div_ceil(BLOCK))).step_by(BLOCK);
+        for first in reached {
+            let candidates = pattern.candidates(&self.storage, first / BLOCK) & column.summary(first / BLOCK);
+            for block in ones(first / BLOCK, candidates) {
+                let mask = pattern.members(&self.storage, block) & column.mask(block) & bits::below(reach, block);
+                list.push((index, block, mask));
+            }
         }
     }
 
@@ -102,19 +107,11 @@ impl<C: Schema> Context<C> {
         self.unsettled.clear();
         self.alert &= !UNSETTLED;
         let mut handled = self.alert & ENTITY_HANDLERS != 0;
-        for &(index, block, mask) in &written {
-            let watches = &self.wiring.columns[index].watches;
-            let members = |watch: &super::wiring::Watch| {
-                watch.pattern.select(mask, |index| self.storage.column(index).mask(block))
-            };
-            for watch in watches {
-                handled |= watch.has_handlers;
-                for &(id, _) in watch.sinks.iter().filter(|sink| sink.1 & UPDATED != 0) {
-                    self.collectors.note_block(id, block, members(watch), &self.storage.slots);
-                }
-            }
+        for blocks in written.chunk_by(|left, right| left.0 == right.0) {
+            handled |= self.wiring.columns[blocks[0].0].watches.iter().any(|watch| watch.has_handlers);
+            self.collect_blocks(blocks[0].0, blocks);
         }
-        for &(index, block, mask) in written.iter().filter(|_| handled) {
+        for &(index, block, mask) in if handled { &written[..] } else { &[] } {
             let by_group = self.wiring.columns[index].watches.iter().any(|watch| watch.has_handlers);
             self.drop_held(index);
             for slot in ones(block, if by_group { mask } else { mask & self.attached.word(block) }) {
@@ -123,6 +120,26 @@ impl<C: Schema> Context<C> {
         }
         written.clear();
         self.scratch.blocks = written;
+    }
+
+    /// Tells collectors of writes to the column at `index`. Each takes them in the order of their slots,
+    /// which unlike that of its groups does not depend on who else is watching.
+    fn collect_blocks(&mut self, index: usize, blocks: &[(usize, usize, u64)]) {
+        let (storage, observers) = (&self.storage, &self.wiring.columns[index]);
+        for routes in
+            observers.routes[Effect::Updated as usize].chunk_by(|left, right| left.collector == right.collector)
+        {
+            storage.vectorised(
+                #[inline(always)]
+                || {
+                    for &(_, block, mask) in blocks {
+                        let members =
+                            routes.iter().fold(0, |all, route| all | observers.updated(route, storage, block));
+                        self.collectors.note_block(routes[0].collector, block, mask & members, &storage.slots);
+                    }
+                },
+            );
+        }
     }
 
     /// Checks that `entities` are distinct and match `pattern`, lets `edit` write `terms` of them, and
@@ -159,7 +176,7 @@ impl<C: Schema> Context<C> {
         self.finish()
     }
 
-    fn check_borrowable(&self, pattern: &Pattern, entities: &[Entity<C>]) -> Result<(), Error> {
+    pub(super) fn check_borrowable(&self, pattern: &Pattern, entities: &[Entity<C>]) -> Result<(), Error> {
         for (position, &entity) in entities.iter().enumerate() {
             let has = |index: &&u16| self.contains(entity) && self.storage.has(usize::from(**index), entity.slot());
             if let Some(&index) = pattern.all.iter().find(|index| !has(index)) {

@@ -2,12 +2,15 @@
 
 mod table;
 
+use std::any::Any;
 use std::borrow::Borrow;
 use std::fmt;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::sync::Arc;
+
+use foldhash::fast::FixedState;
 
 pub(crate) use table::{AnyTable, Values};
 use table::{Found, Span, Table};
@@ -71,6 +74,8 @@ pub(crate) struct IndexSlot {
     /// The entities that it covers.
     pub(crate) pattern: Pattern,
     pub(crate) primary: bool,
+    /// Of the matcher and the key function, to tell an index of another context. Zero if declared.
+    fingerprint: u32,
     pub(crate) table: TaggedTable,
     /// For building a new state aside, in a restore or a check.
     pub(crate) spare: Option<TaggedTable>,
@@ -85,7 +90,7 @@ impl IndexSlot {
                 let mut pattern = Pattern::default();
                 insert(&mut pattern.all, info.index());
                 let table = TaggedTable::new((declared.make)(info.index(), declared.primary));
-                (info.index(), Self { name, pattern, primary: declared.primary, table, spare: None })
+                (info.index(), Self { name, pattern, primary: declared.primary, fingerprint: 0, table, spare: None })
             })
         })
     }
@@ -103,6 +108,7 @@ impl IndexSlot {
 /// It lasts as long as its context, and belongs to it as a [`Group`](crate::Group) does.
 pub struct Index<C, K> {
     position: usize,
+    fingerprint: u32,
     types: PhantomData<fn() -> (C, K)>,
 }
 
@@ -199,14 +205,14 @@ impl<C> fmt::Debug for Lookup<'_, C> {
     }
 }
 
-/// The position of the `N`th index of the component at `index` among all that are declared.
-const fn declared_position<C: Schema>(index: usize, nth: usize) -> usize {
+/// The `nth` index that the component at `index` declares.
+const fn declared<C: Schema, K>(index: usize, nth: usize) -> Index<C, K> {
     let (mut position, mut earlier) = (nth, 0);
     while earlier < index {
         position += C::COMPONENTS[earlier].indices.len();
         earlier += 1;
     }
-    position
+    Index { position, fingerprint: 0, types: PhantomData }
 }
 
 impl<C: Schema> Context<C> {
@@ -258,6 +264,7 @@ impl<C: Schema> Context<C> {
         K: Hash + Eq + Clone + Send + Sync + 'static,
         I: IntoIterator<Item = K>,
     {
+        let fingerprint = FixedState::default().hash_one((&matcher, Any::type_id(&keys))) as u32;
         let table = Box::new(Table::<K>::new(
             false,
             Arc::new(move |values, found| {
@@ -269,17 +276,18 @@ impl<C: Schema> Context<C> {
             name,
             pattern: matcher.pattern,
             primary: false,
+            fingerprint,
             table: TaggedTable::new(table),
             spare: None,
         });
-        Index { position, types: PhantomData }
+        Index { position, fingerprint, types: PhantomData }
     }
 
     /// The entities that have `key` in an index made by [`add_index`](Self::add_index).
     #[inline]
     #[track_caller]
     pub fn lookup<K: 'static>(&self, index: Index<C, K>, key: &(impl KeyLike<K> + ?Sized)) -> Lookup<'_, C> {
-        let (slot, table) = self.table::<K>(index.position);
+        let (slot, table) = self.table(index);
         let (spans, len) = table.members(key);
         Lookup {
             slots: &self.storage.slots,
@@ -293,9 +301,9 @@ impl<C: Schema> Context<C> {
 
     #[inline]
     #[track_caller]
-    fn table<K: 'static>(&self, position: usize) -> (&IndexSlot, &Table<K>) {
-        let found = self.indices.get(position).and_then(|slot| Some((slot, slot.table.downcast()?)));
-        match found {
+    fn table<K: 'static>(&self, index: Index<C, K>) -> (&IndexSlot, &Table<K>) {
+        let slot = self.indices.get(index.position).filter(|slot| slot.fingerprint == index.fingerprint);
+        match slot.and_then(|slot| Some((slot, slot.table.downcast()?))) {
             Some(found) => found,
             None => foreign_index(C::NAME),
         }
@@ -314,7 +322,7 @@ pub fn entities_with<'a, C: Has<T>, T: Indexed<N>, const N: usize>(
     context: &'a Context<C>,
     key: &(impl KeyLike<T::Key> + ?Sized),
 ) -> Lookup<'a, C> {
-    context.lookup(Index { position: const { declared_position::<C>(C::INDEX, N) }, types: PhantomData }, key)
+    context.lookup(const { declared::<C, T::Key>(C::INDEX, N) }, key)
 }
 
 #[inline]
@@ -325,7 +333,7 @@ pub fn entity_with<C: Has<T>, T: Indexed<N>, const N: usize>(
     key: &(impl KeyLike<T::Key> + ?Sized),
 ) -> Option<Entity<C>> {
     if const { T::META.indices[N].primary } {
-        let (_, table) = context.table::<T::Key>(const { declared_position::<C>(C::INDEX, N) });
+        let (_, table) = context.table(const { declared::<C, T::Key>(C::INDEX, N) });
         table.sole(key).map(|entity| entity.typed())
     } else {
         entities_with::<C, T, N>(context, key).single()

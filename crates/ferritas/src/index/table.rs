@@ -48,6 +48,11 @@ pub trait AnyTable: Any + Send + Sync {
 
     fn commit(&mut self, entity: RawEntity);
 
+    /// Like `prepare`, for two entities whose keys change at once.
+    fn prepare_pair<'a>(&mut self, values: [Option<Values<'a>>; 2]);
+
+    fn commit_pair(&mut self, entities: [RawEntity; 2]);
+
     fn remove(&mut self, slot: usize);
 
     /// Drops the keys that no entity has any more.
@@ -133,6 +138,8 @@ pub(super) struct Table<K> {
     first_bucket: Vec<u32>,
     more_buckets: HashMap<u32, SmallVec<[u32; 8]>>,
     prepared: Vec<u32>,
+    /// Where in `prepared` the keys of the second of a pair start.
+    second: usize,
     /// Buckets that may be empty.
     doubtful: Vec<u32>,
     keys: KeyFn<K>,
@@ -149,6 +156,7 @@ impl<K> Table<K> {
             first_bucket: Vec::new(),
             more_buckets: HashMap::default(),
             prepared: Vec::new(),
+            second: 0,
             doubtful: Vec::new(),
             keys,
             primary,
@@ -193,10 +201,8 @@ impl<K> Table<K> {
     }
 }
 
-impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
-    fn prepare<'a>(&mut self, values: Option<Values<'a>>) {
-        self.tidy();
-        self.prepared.clear();
+impl<K: Hash + Eq + Clone> Table<K> {
+    fn add_prepared<'a>(&mut self, values: Option<Values<'a>>) {
         let Some(values) = values else { return };
         let Self { entries, hasher, buckets, spare_buckets, first_bucket, prepared, doubtful, keys, .. } = self;
         keys(values, &mut |key| {
@@ -221,15 +227,11 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
         });
     }
 
-    fn holder(&self) -> Option<usize> {
-        let span = self.prepared.iter().find_map(|&bucket| self.buckets[bucket as usize].spans.first())?;
-        ones(span.block as usize, span.mask).next()
-    }
-
-    fn commit(&mut self, entity: RawEntity) {
+    /// Files `entity`, which is in no bucket, under the prepared keys from `from` on.
+    fn file(&mut self, entity: RawEntity, from: usize) {
         let slot = entity.slot();
-        self.remove(slot);
-        while let Some(bucket) = self.prepared.pop() {
+        for position in from..self.prepared.len() {
+            let bucket = self.prepared[position];
             if !self.buckets[bucket as usize].insert(slot) {
                 continue;
             }
@@ -242,6 +244,38 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
                 _ => self.more_buckets.entry(entity.slot).or_default().push(bucket),
             }
         }
+        self.prepared.truncate(from);
+    }
+}
+
+impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
+    fn prepare<'a>(&mut self, values: Option<Values<'a>>) {
+        self.tidy();
+        self.prepared.clear();
+        self.add_prepared(values);
+    }
+
+    fn holder(&self) -> Option<usize> {
+        let span = self.prepared.iter().find_map(|&bucket| self.buckets[bucket as usize].spans.first())?;
+        ones(span.block as usize, span.mask).next()
+    }
+
+    fn commit(&mut self, entity: RawEntity) {
+        self.remove(entity.slot());
+        self.file(entity, 0);
+    }
+
+    fn prepare_pair<'a>(&mut self, [first, second]: [Option<Values<'a>>; 2]) {
+        self.prepare(first);
+        self.second = self.prepared.len();
+        self.add_prepared(second);
+    }
+
+    fn commit_pair(&mut self, [first, second]: [RawEntity; 2]) {
+        self.remove(first.slot());
+        self.remove(second.slot());
+        self.file(second, self.second);
+        self.file(first, 0);
     }
 
     fn remove(&mut self, slot: usize) {

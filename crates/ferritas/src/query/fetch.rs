@@ -27,7 +27,14 @@ pub type QueryItem<'a, C, Q> = <Q as Fetch<C>>::Item<'a>;
     message = "`{Self}` writes, so it needs the context mutably",
     note = "use `query` in place of `read`"
 )]
-pub trait ReadOnly<C: Schema>: QueryData<C> {}
+pub trait ReadOnly<C: Schema>: QueryData<C> + WritesNothing {}
+
+/// Seals [`ReadOnly`], on which soundness rests.
+pub trait WritesNothing {}
+
+impl<T> WritesNothing for &T {}
+impl<Q: WritesNothing> WritesNothing for Option<Q> {}
+impl<C> WritesNothing for Entity<C> {}
 
 /// # Safety
 ///
@@ -433,6 +440,7 @@ macro_rules! fetch_tuple {
 
         impl<C: Schema, $($type: QueryData<C>),+> QueryData<C> for ($($type,)+) {}
         impl<C: Schema, $($type: ReadOnly<C>),+> ReadOnly<C> for ($($type,)+) {}
+        impl<$($type: WritesNothing),+> WritesNothing for ($($type,)+) {}
     };
 }
 for_tuples!(fetch_tuple);

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::fetch::Fetch;
+use super::fetch::{Fetch, WritesNothing};
 use super::{QueryData, ReadOnly};
 use crate::pattern::{Pattern, insert};
 use crate::storage::{Schema, Storage};
@@ -119,3 +119,6 @@ impl<C: Schema, Q: QueryData<C>, L: ComponentList<C>> QueryData<C> for With<Q, L
 impl<C: Schema, Q: QueryData<C>, L: ComponentList<C>> QueryData<C> for Without<Q, L> {}
 impl<C: Schema, Q: ReadOnly<C>, L: ComponentList<C>> ReadOnly<C> for With<Q, L> {}
 impl<C: Schema, Q: ReadOnly<C>, L: ComponentList<C>> ReadOnly<C> for Without<Q, L> {}
+
+impl<Q: WritesNothing, L> WritesNothing for With<Q, L> {}
+impl<Q: WritesNothing, L> WritesNothing for Without<Q, L> {}

@@ -50,7 +50,12 @@ impl<'a, C: Schema, Q: ReadOnly<C>> Iterator for Listed<'a, '_, C, Q> {
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut f: F) -> B {
         while let Some((&first, rest)) = self.entities.split_first() {
             // A bulk write is collected in whole blocks, and those can take the vectorised path.
-            let blocks = if first.slot() % BLOCK == 0 { self.storage.slots.whole_blocks(self.entities) } else { 0 };
+            let last = self.entities.get(BLOCK - 1).map_or(0, |last| last.slot());
+            let blocks = if last == first.slot() + BLOCK - 1 && first.slot() % BLOCK == 0 {
+                whole_blocks(self.storage, self.entities)
+            } else {
+                0
+            };
             if blocks == 0 {
                 self.entities = rest;
                 if let Some(item) = self.item(first) {
@@ -67,6 +72,14 @@ impl<'a, C: Schema, Q: ReadOnly<C>> Iterator for Listed<'a, '_, C, Q> {
         }
         folded
     }
+}
+
+#[inline(never)]
+fn whole_blocks<C: Schema>(storage: &Storage<C>, entities: &[Entity<C>]) -> usize {
+    storage.vectorised(
+        #[inline(always)]
+        || storage.slots.whole_blocks(entities),
+    )
 }
 
 impl<C: Schema, Q: ReadOnly<C>> FusedIterator for Listed<'_, '_, C, Q> {}

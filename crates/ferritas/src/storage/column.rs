@@ -309,6 +309,14 @@ impl Column {
         }
     }
 
+    pub(super) fn swap(&mut self, first: usize, second: usize) {
+        let size = self.info.size();
+        if let (Some(left), Some(right), true) = (self.find(first, size), self.find(second, size), first != second) {
+            // SAFETY: both values are initialised, and those of different slots do not overlap.
+            unsafe { ptr::swap_nonoverlapping(left, right, size) };
+        }
+    }
+
     pub(super) fn lift(&mut self, slot: usize) {
         self.hand.clear();
         if let Some(value) = self.find(slot, self.info.size()) {

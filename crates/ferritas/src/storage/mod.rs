@@ -69,6 +69,21 @@ impl<C: Schema> Storage<C> {
         self.avx2
     }
 
+    /// Runs `work`, which must be `inline(always)`, as AVX2 code where queries do.
+    #[inline(always)]
+    pub(crate) fn vectorised<R>(&self, work: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+            fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            // SAFETY: `avx2` is true only if the processor has these features.
+            return unsafe { with_avx2(work) };
+        }
+        work()
+    }
+
     #[inline(always)]
     pub(crate) fn column(&self, index: usize) -> &Column {
         &self.columns[index]
@@ -191,6 +206,11 @@ impl<C: Schema> Storage<C> {
             column.lift(slot);
             column.hand.clear();
         }
+    }
+
+    /// Trades the values of two slots, if both have one.
+    pub(crate) fn swap(&mut self, index: usize, first: usize, second: usize) {
+        self.columns[index].swap(first, second);
     }
 
     /// Frees the slot of an entity that has no components left.

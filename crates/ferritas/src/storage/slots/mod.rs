@@ -144,20 +144,28 @@ impl Slots {
     /// The entity in a slot that has one.
     #[inline(always)]
     pub(crate) fn entity(&self, slot: usize) -> RawEntity {
+        debug_assert!(self.generations[slot] & VACANT == 0, "a vacant slot has no entity");
         RawEntity::new(slot, self.generations[slot])
     }
 
     /// How many blocks at the start of `entities` are listed whole, in order and with live handles.
+    #[inline(always)]
     pub(crate) fn whole_blocks<C>(&self, entities: &[Entity<C>]) -> usize {
-        let first = entities.first().map_or(0, |entity| entity.slot());
+        let mut first = entities.first().map_or(0, |entity| entity.slot());
         let generations = self.generations.get(first..).unwrap_or_default().as_chunks::<BLOCK>().0;
-        let blocks = entities.as_chunks::<BLOCK>().0.iter().zip(generations).zip((first as u32..).step_by(BLOCK));
-        // Without an early exit, so that it runs as vector code.
-        let is_whole = |&((listed, generations), first): &((&[Entity<C>; BLOCK], &[u32; BLOCK]), u32)| {
-            let expected = |offset: usize| u64::from(generations[offset]) << 32 | u64::from(first + offset as u32);
-            (0..BLOCK).fold(0, |differ, offset| differ | listed[offset].to_bits() ^ expected(offset)) == 0
-        };
-        blocks.take_while(is_whole).count()
+        let mut whole = 0;
+        for (listed, generations) in entities.as_chunks::<BLOCK>().0.iter().zip(generations) {
+            // Without an early exit, so that it runs as vector code.
+            let mut differ = 0;
+            for (offset, (entity, &generation)) in listed.iter().zip(generations).enumerate() {
+                differ |= (entity.raw.slot ^ (first + offset) as u32) | (entity.raw.generation.get() ^ generation);
+            }
+            if differ != 0 {
+                break;
+            }
+            (whole, first) = (whole + 1, first + BLOCK);
+        }
+        whole
     }
 
     /// Known until the slot is used again.
