@@ -9,6 +9,8 @@ mod bits;
 mod collector;
 mod component;
 mod context;
+#[cfg(feature = "serde")]
+mod digest;
 mod entity;
 mod error;
 mod event;
@@ -53,6 +55,8 @@ pub use terms::ComponentList;
 ///
 /// It leaves out names that games like to give their own types, such as `Event`, `Flag` and `Key`.
 pub mod prelude {
+    #[cfg(feature = "serde")]
+    pub use crate::save::Persist;
     pub use crate::{
         Batch, Collector, Component, Context, Contexts, Entity, Feature, Group, Has, IntoSystem, Matcher, On, Reactive,
         Rewind, Schema, System, Tracked, component_set, context, for_each_member, on_cleanup, on_initialize,

@@ -12,6 +12,8 @@ use std::sync::{Arc, Mutex};
 pub use batch::Batch;
 use batch::Drained;
 pub(crate) use kept::Kept;
+#[cfg(feature = "serde")]
+pub(crate) use kept::Record;
 pub(crate) use registry::{Collectors, Entry};
 use trigger::Filter;
 pub use trigger::Trigger;

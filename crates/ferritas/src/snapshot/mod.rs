@@ -8,6 +8,8 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
+#[cfg(feature = "serde")]
+pub(crate) use capture::CollectorState;
 pub(crate) use capture::ContextState;
 
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
@@ -22,6 +24,14 @@ pub struct Snapshot<W> {
     /// False while it is being taken, and after a panic in that.
     complete: bool,
     world: PhantomData<fn() -> W>,
+}
+
+#[cfg(feature = "serde")]
+impl<W> Snapshot<W> {
+    /// `parts` has a `ContextState` for each context of `W` and a value for each state field, in their order.
+    pub(crate) fn from_parts(parts: Vec<Box<dyn Any + Send + Sync>>) -> Self {
+        Self { parts, complete: true, world: PhantomData }
+    }
 }
 
 impl<W> fmt::Debug for Snapshot<W> {

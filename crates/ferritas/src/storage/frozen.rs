@@ -119,3 +119,23 @@ impl FrozenBin {
         Self::with_info(info)
     }
 }
+
+/// Building one from a save.
+#[cfg(feature = "serde")]
+impl<C: Schema> Frozen<C> {
+    /// Gives `slot`, which has none, a value of the simulated component at `index`.
+    pub(crate) fn put(&mut self, index: usize, slot: usize, value: Box<dyn std::any::Any>) {
+        let column = &mut self.columns[index];
+        assert!(!column.info().is_transient() && column.hand.push_boxed(value), "a value is read as its own type");
+        column.put_held(slot);
+    }
+
+    /// Takes `slots`, which has an entity wherever there is a value.
+    pub(crate) fn complete(&mut self, slots: Slots) {
+        self.usage.cover(slots.blocks());
+        self.slots = slots;
+        for (index, column) in self.columns.iter().enumerate() {
+            column.blocks().for_each(|(block, _)| self.usage.insert(block, index));
+        }
+    }
+}

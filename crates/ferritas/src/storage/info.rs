@@ -224,6 +224,11 @@ impl<'a> ComponentRef<'a> {
         self.value.downcast_ref()
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn as_any(self) -> &'a dyn Any {
+        self.value
+    }
+
     pub(super) fn as_ptr(self) -> *const u8 {
         std::ptr::from_ref(self.value).cast()
     }

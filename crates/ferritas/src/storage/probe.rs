@@ -53,6 +53,9 @@ pub struct SerdeOps {
     pub(crate) serialize: fn(&dyn Any) -> &dyn erased_serde::Serialize,
     #[cfg(feature = "serde")]
     pub(crate) deserialize: fn(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<Box<dyn Any>>,
+    /// Not through `serialize`, which is slower and hides whether a sequence is a hash set.
+    #[cfg(feature = "serde")]
+    pub(crate) digest: fn(&dyn Any, &mut crate::digest::Digest) -> crate::digest::Outcome,
 }
 
 pub struct Probe<T>(PhantomData<T>);
@@ -88,6 +91,7 @@ impl<T: serde::Serialize + serde::de::DeserializeOwned + 'static> Probe<T> {
     pub const SERDE: Found<T, SerdeOps> = Found::yes(SerdeOps {
         serialize: |value| expect::<T>(value),
         deserialize: |deserializer| Ok(Box::new(erased_serde::deserialize::<T>(deserializer)?)),
+        digest: |value, digest| expect::<T>(value).serialize(digest),
     });
 }
 

@@ -168,10 +168,11 @@ impl Slots {
         whole
     }
 
-    /// Known until the slot is used again.
+    /// Known until the slot is used again. A load does not know it for the dead, and says `u64::MAX`.
     pub(crate) fn creation_index(&self, entity: RawEntity) -> Option<u64> {
         let generation = self.generations.get(entity.slot())? & !VACANT;
-        (generation == entity.generation.get()).then(|| self.creation_indices[entity.slot()])
+        let index = (generation == entity.generation.get()).then(|| self.creation_indices[entity.slot()]);
+        index.filter(|&index| index != u64::MAX || self.contains(entity))
     }
 
     pub(crate) fn find(&self, creation_index: u64) -> Option<RawEntity> {
@@ -442,13 +443,14 @@ impl Slots {
     }
 
     /// The slots of `block` that hold the same entity here and in `other`. Births are compared only
-    /// if both come from one context.
+    /// if both come from one context; else the shapes that they were spawned with must do.
     pub(crate) fn shared_with(&self, other: &Self, block: usize, related: bool) -> u64 {
         let birth = |slots: &Self, slot: usize| slots.births.get(slot).copied().unwrap_or(0);
+        let shape = |slots: &Self| slots.shapes[slots.blocks[block].shape as usize].key;
         let same = |&slot: &usize| {
             self.generations[slot] == other.generations[slot]
                 && self.creation_indices[slot] == other.creation_indices[slot]
-                && (!related || birth(self, slot) == birth(other, slot))
+                && if related { birth(self, slot) == birth(other, slot) } else { shape(self) == shape(other) }
         };
         ones(block, self.live(block) & other.live(block)).filter(same).fold(0, |mask, slot| mask | locate(slot).1)
     }

@@ -1,0 +1,112 @@
+//! Reading what collectors have pending.
+
+use foldhash::HashSet;
+
+use super::components::{Components, read_value};
+use crate::collector::{Kept, Record};
+use crate::context::Context;
+use crate::entity::{Entity, VACANT};
+use crate::fault::lock;
+use crate::save::document::Node;
+use crate::save::{Error, ErrorKind, Options};
+use crate::snapshot::{CollectorState, ContextState};
+use crate::storage::{ComponentInfo, FrozenBin, Schema, Slots};
+
+/// Adds to `state` the saved collectors that `context` has: the nth of a name is its nth of that name.
+pub(super) fn read<C: Schema>(
+    node: Node<'_>,
+    state: &mut ContextState<C>,
+    context: &Context<C>,
+    components: &Components,
+    options: &Options,
+) -> Result<(), Error> {
+    let own = context.collectors.iter().filter(|(_, entry)| entry.is_simulated());
+    let mut unclaimed: Vec<String> = own.map(|(_, entry)| lock(&entry.name).clone()).collect();
+    node.each_item(|node| {
+        let in_context = |error: Error| error.within(format_args!("a collector of {}", C::NAME));
+        let [name, rest @ ..] = node.fields(["name", "active", "pending", "kept"]).map_err(in_context)?;
+        let name = node.require(name, "name").and_then(Node::text).map_err(in_context)?;
+        let in_collector = |error: Error| error.within(format_args!("{} collector `{name}`", C::NAME));
+        let saved = read_collector(rest, &state.frozen.slots, components).map_err(in_collector)?;
+        let position = unclaimed.iter().position(|own| *own == name).or_else(|| {
+            let words = description(&name, components)?;
+            unclaimed.iter().position(|own| description(own, components).as_ref() == Some(&words))
+        });
+        match position {
+            Some(position) => state.collectors.push(CollectorState { name: unclaimed.swap_remove(position), ..saved }),
+            None if saved.pending.is_empty() || options.skip_unknown_collectors => {}
+            None => {
+                let reason = "it has reactions pending, and no collector or reactive system here has that name. \
+                              Build the systems first, or load with `Options::skip_unknown_collectors`.";
+                return Err(in_collector(node.error(ErrorKind::UnknownCollector, reason)));
+            }
+        }
+        Ok(())
+    })
+}
+
+/// A collector without a name goes by its trigger, as in `all(Health, Shield) added`. This gives the
+/// parts of such a name in a form that renaming a component does not change.
+fn description<'a>(name: &'a str, components: &Components) -> Option<Vec<Vec<&'a str>>> {
+    let sorted = |list: &'a str| {
+        let mut names: Vec<_> = list.split(", ").map(|name| components.present_name(name)).collect();
+        names.sort_unstable();
+        names
+    };
+    (name.starts_with("all(") || name.starts_with("any(")).then(|| name.split(['(', ')']).map(sorted).collect())
+}
+
+fn read_collector<C: Schema>(
+    [active, pending, kept]: [Option<Node<'_>>; 3],
+    slots: &Slots,
+    components: &Components,
+) -> Result<CollectorState<C>, Error> {
+    let active = active.map_or(Ok(true), Node::parse)?;
+    let mut saved = CollectorState { serial: 0, name: String::new(), active, pending: Vec::new(), kept: Vec::new() };
+    let mut seen = HashSet::default();
+    if let Some(pending) = pending {
+        pending.each_item(|node| {
+            let entity = read_handle(node, slots)?;
+            saved.pending.push(entity);
+            if seen.insert(entity) { Ok(()) } else { Err(node.malformed(format_args!("{entity} is pending twice"))) }
+        })?;
+    }
+    if let Some(kept) = kept {
+        kept.each_entry(|name, records| {
+            let Some(info) = components.named(name)? else { return Ok(()) };
+            if saved.kept.iter().any(|earlier| earlier.index() == info.index()) {
+                return Err(name.malformed("it is kept twice, under two names").about(info.name()));
+            }
+            read_kept::<C>(records, info, slots).map(|kept| saved.kept.push(kept))
+        })?;
+    }
+    Ok(saved)
+}
+
+/// It may be dead, but not yet to come: it would then be collected a second time.
+fn read_handle<C>(node: Node<'_>, slots: &Slots) -> Result<Entity<C>, Error> {
+    let entity: Entity<C> = node.parse()?;
+    match slots.generations().get(entity.slot()) {
+        Some(last) if entity.raw.generation.get() <= last & !VACANT => Ok(entity),
+        _ => Err(node.malformed(format_args!("there has never been an entity {entity}. Remove it here too."))),
+    }
+}
+
+fn read_kept<C>(records: Node<'_>, info: &'static ComponentInfo, slots: &Slots) -> Result<Kept<()>, Error> {
+    let mut kept = Kept::new(FrozenBin::frozen(info));
+    records.each_item(|node| {
+        let [id, previous, removed] = node.fields(["id", "previous", "removed"])?;
+        let entity = read_handle::<C>(node.require(id, "id")?, slots)?;
+        let mut keep = |node: Node<'_>| {
+            let value = read_value(info, node).map_err(|error| error.within(format_args!("kept for entity {entity}")));
+            assert!(kept.values.push_boxed(value?), "a value is read as its own type");
+            Ok(kept.values.len() as u32 - 1)
+        };
+        let record = Record { previous: previous.map(&mut keep).transpose()?, removed: removed.map(keep).transpose()? };
+        match kept.records.insert(entity.raw, record) {
+            Some(_) => Err(node.malformed(format_args!("{entity} is listed twice")).about(info.name())),
+            None => Ok(()),
+        }
+    })?;
+    Ok(kept)
+}

@@ -1,0 +1,91 @@
+//! Components and state fields, as values that serde can handle.
+
+use std::any::Any;
+
+use super::{Error, ErrorKind};
+use crate::context::{Contexts, StateField};
+use crate::digest::Digest;
+use crate::storage::{ComponentInfo, ComponentRef, Schema, SerdeOps};
+use crate::text::ConstText;
+
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    pub(super) ops: SerdeOps,
+    pub(super) any: &'a dyn Any,
+}
+
+impl<'a> Value<'a> {
+    /// `None` for a flag.
+    pub(super) fn of_component(value: ComponentRef<'a>) -> Option<Self> {
+        Some(Self { ops: ops_of_component(value.info())?, any: value.as_any() })
+    }
+
+    pub(super) fn of_field<W, T: 'static>(field: &StateField<W, T>, world: &'a W) -> Self {
+        Self { ops: ops_of_field(field), any: (field.get)(world) }
+    }
+
+    pub(super) fn serializable(self) -> &'a dyn erased_serde::Serialize {
+        (self.ops.serialize)(self.any)
+    }
+
+    #[inline]
+    pub(super) fn feed(self, digest: &mut Digest) -> Result<(), Error> {
+        (self.ops.digest)(self.any, digest).map_err(|failure| Error::new(ErrorKind::Unsavable, failure))
+    }
+
+    pub(super) fn hash(self, digest: &mut Digest) -> Result<u64, Error> {
+        let fed = self.feed(digest);
+        let hash = digest.finish(0);
+        fed.map(|()| hash)
+    }
+}
+
+/// `None` for a flag.
+pub(super) fn ops_of_component(info: &ComponentInfo) -> Option<SerdeOps> {
+    info.serde.filter(|_| !info.is_flag())
+}
+
+pub(super) fn ops_of_field<W, T>(field: &StateField<W, T>) -> SerdeOps {
+    field.serde.expect("`require_fields` has checked it")
+}
+
+/// The components that are not transient. Fails to build if one is not serializable.
+pub(super) fn simulated<C: Schema>() -> impl Iterator<Item = &'static ComponentInfo> + Clone {
+    const { check_components(C::NAME, C::COMPONENTS) };
+    C::components().iter().filter(|info| !info.is_transient())
+}
+
+/// Fails to build if a state field is not serializable.
+pub(super) fn require_fields<W: Contexts>() {
+    const { check_fields(W::STATE) };
+}
+
+const fn check_components(context: &str, mut components: &[ComponentInfo]) {
+    while let [info, rest @ ..] = components {
+        if !(info.is_transient() || info.is_serializable()) {
+            ConstText::refuse(&[
+                "cannot save, load or compare the context `",
+                context,
+                "`: its component `",
+                info.name(),
+                "` is not `Serialize` and `Deserialize`. Derive both, or mark it `#[component(transient)]` if it is \
+                 not simulated state.",
+            ]);
+        }
+        components = rest;
+    }
+}
+
+const fn check_fields(mut fields: &[(&str, bool)]) {
+    while let [(name, serializable), rest @ ..] = fields {
+        if !*serializable {
+            ConstText::refuse(&[
+                "cannot save, load or compare the state field `",
+                name,
+                "`: it is not `Serialize` and `Deserialize`. Derive both, or mark it `#[contexts(skip)]` if it is not \
+                 simulated state.",
+            ]);
+        }
+        fields = rest;
+    }
+}
