@@ -1,7 +1,18 @@
-//! What tools can learn about a context, beyond its entities.
+//! What tools can learn about a context, beyond its entities, and about a feature while it runs.
 
+mod collector;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use collector::CollectorInfo;
+
+use crate::bits::{locate, ones};
 use crate::context::Context;
+use crate::entity::Entity;
+use crate::matcher::Matcher;
 use crate::storage::Schema;
+pub use crate::system::{Activity, BatchInfo, CollectorId, Debugger, Phase, SystemId, SystemInfo, Timing};
 
 /// A look inside a context, for tools; see [`Context::inspect`].
 pub struct Inspect<'a, C: Schema>(&'a Context<C>);
@@ -28,5 +39,61 @@ impl<'a, C: Schema> Inspect<'a, C> {
     /// For each index, its name and its number of keys.
     pub fn indices(&self) -> impl Iterator<Item = (&'a str, usize)> + use<'a, C> {
         self.0.indices.iter().map(|index| (&*index.name, index.table.len()))
+    }
+
+    /// Every collector, those of reactive systems included.
+    pub fn collectors(&self) -> impl Iterator<Item = CollectorInfo<'a, C>> + use<'a, C> {
+        let context = self.0;
+        // A collector shares its name with its entry, which may outlast it until the next change.
+        let alive = context.collectors.iter().filter(|(_, entry)| Arc::strong_count(&entry.name) > 1);
+        alive.map(move |(id, _)| CollectorInfo { context, id })
+    }
+
+    /// The members of `matcher` by slot, without the first `skip`, which it passes 64 at a time.
+    pub fn members_skipping(
+        &self,
+        matcher: &'a Matcher<C>,
+        mut skip: usize,
+    ) -> impl Iterator<Item = Entity<C>> + use<'a, C> {
+        self.members_where(matcher, move |_, mut mask| {
+            let count = mask.count_ones() as usize;
+            if skip >= count {
+                skip -= count;
+                return 0;
+            }
+            (0..std::mem::take(&mut skip)).for_each(|_| mask &= mask - 1);
+            mask
+        })
+    }
+
+    /// The members of `matcher` by slot, from the slot after that of `entity`, which may be dead.
+    /// A search can go on from there in a later frame, and misses none that stayed.
+    pub fn members_after(
+        &self,
+        matcher: &'a Matcher<C>,
+        entity: Entity<C>,
+    ) -> impl Iterator<Item = Entity<C>> + use<'a, C> {
+        let (first, bit) = locate(entity.slot());
+        self.members_where(matcher, move |block, mask| match block.cmp(&first) {
+            std::cmp::Ordering::Less => 0,
+            std::cmp::Ordering::Equal => mask & !(bit | (bit - 1)),
+            std::cmp::Ordering::Greater => mask,
+        })
+    }
+
+    fn members_where<F: FnMut(usize, u64) -> u64>(
+        &self,
+        matcher: &'a Matcher<C>,
+        mut narrow: F,
+    ) -> impl Iterator<Item = Entity<C>> + use<'a, C, F> {
+        let storage = &self.0.storage;
+        let slots = matcher.pattern.blocks(storage).flat_map(move |(block, mask)| ones(block, narrow(block, mask)));
+        slots.map(|slot| storage.slots.entity(slot).typed())
+    }
+}
+
+impl<C: Schema> fmt::Debug for Inspect<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Inspect").field(self.0).finish()
     }
 }

@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Weak;
 
-use super::tree::{Label, Node, find};
+use super::debugger::{Activity, Probe, attach_system, if_debugging};
+use super::info::{Phase, SystemId};
+use super::tree::{Label, Node, Part, find};
 use super::{IntoSystem, System, forward_phases};
 use crate::context::{Contexts, Includes};
 use crate::error::{Error, OrPanic};
@@ -13,9 +16,11 @@ use crate::error::{Error, OrPanic};
 ///
 /// Call [`tick`](Self::tick) once a frame, or drive the phases by hand through the methods of `System`.
 /// `activate`, `deactivate` and `clear` reach every reactive system beneath it.
+/// It times its systems only while a [`Debugger`](crate::inspect::Debugger) is attached.
 pub struct Feature<W> {
     name: String,
     entries: Vec<Entry<W>>,
+    probe: Weak<Probe>,
 }
 
 struct Entry<W> {
@@ -25,10 +30,16 @@ struct Entry<W> {
 
 impl<W> Entry<W> {
     #[inline]
-    fn run(&mut self, _phase: &'static str, call: impl FnOnce(&mut dyn System<W>)) {
+    fn run(&mut self, phase: Phase, probe: Option<&Probe>, call: impl FnOnce(&mut dyn System<W>)) {
         #[cfg(feature = "tracing")]
-        let _span = tracing::info_span!("system", name = self.label.name, phase = _phase).entered();
-        call(&mut *self.system);
+        let _span = tracing::info_span!("system", name = self.label.name, phase = phase.name()).entered();
+        match probe {
+            None => call(&mut *self.system),
+            Some(probe) => {
+                let ((), time) = probe.during(Activity::System(self.label.id), || call(&mut *self.system));
+                self.label.timings.get_or_insert_default()[phase as usize].add(time);
+            }
+        }
     }
 }
 
@@ -38,15 +49,15 @@ struct OnPart<S, V>(S, PhantomData<fn(V)>);
 impl<W: Includes<V>, V, S: System<V>> System<W> for OnPart<S, V> {
     forward_phases!(|this, world, phase| phase(&mut this.0, world.part_mut()));
 
-    fn node(&mut self) -> Option<&mut dyn Node> {
-        self.0.node()
+    fn as_part(&mut self) -> Part<'_> {
+        self.0.as_part()
     }
 }
 
 impl<W> Feature<W> {
     /// An empty list.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), entries: Vec::new() }
+        Self { name: name.into(), entries: Vec::new(), probe: Weak::new() }
     }
 
     /// Adds a system, a function or a feature that runs on `W` or on one of its contexts.
@@ -73,9 +84,18 @@ impl<W> Feature<W> {
     where
         W: Includes<V>,
     {
-        let system = system.into_system();
-        let label =
-            Label { name: system.name().into_owned(), priority: system.priority(), paused: false, initialized: false };
+        let mut system = system.into_system();
+        let mut label = Label {
+            name: system.name().into_owned(),
+            priority: system.priority(),
+            paused: false,
+            initialized: false,
+            id: SystemId(0),
+            timings: None,
+        };
+        if let Some(probe) = if_debugging(&mut self.probe) {
+            attach_system(&mut label, system.as_part(), &probe);
+        }
         let position = self.entries.partition_point(|entry| entry.label.priority <= label.priority);
         self.entries.insert(position, Entry { label, system: Box::new(OnPart(system, PhantomData)) });
     }
@@ -118,6 +138,23 @@ impl<W> Feature<W> {
     fn running(&mut self) -> impl Iterator<Item = &mut Entry<W>> {
         self.entries.iter_mut().filter(|entry| !entry.label.paused)
     }
+
+    #[inline]
+    fn run_phase(&mut self, phase: Phase, mut call: impl FnMut(&mut dyn System<W>)) {
+        match if_debugging(&mut self.probe) {
+            None => self.running().for_each(|entry| entry.run(phase, None, &mut call)),
+            Some(probe) => self.running().for_each(|entry| entry.run(phase, Some(&probe), &mut call)),
+        }
+    }
+
+    /// Runs a part of the frame that belongs to no system.
+    #[inline]
+    fn run_chore<R>(&mut self, activity: Activity, chore: impl FnOnce() -> R) -> R {
+        match if_debugging(&mut self.probe) {
+            None => chore(),
+            Some(probe) => probe.during(activity, chore).0,
+        }
+    }
 }
 
 impl<W: Contexts> Feature<W> {
@@ -135,11 +172,11 @@ impl<W: Contexts> Feature<W> {
     /// Like [`tick`](Self::tick), but returns the error, which ends the frame there.
     pub fn try_tick(&mut self, world: &mut W) -> Result<(), Error> {
         self.initialize(world);
-        world.try_apply_inbox()?;
+        self.run_chore(Activity::Inbox, || world.try_apply_inbox())?;
         self.execute(world);
-        world.notify_listeners();
+        self.run_chore(Activity::Listeners, || world.notify_listeners());
         self.cleanup(world);
-        world.try_run_cleanups()
+        self.run_chore(Activity::Cleanups, || world.try_run_cleanups())
     }
 }
 
@@ -150,10 +187,11 @@ impl<W> System<W> for Feature<W> {
 
     /// Initializes each system that has not been, or has been torn down since.
     fn initialize(&mut self, world: &mut W) {
+        let probe = if_debugging(&mut self.probe);
         for entry in self.running() {
             if !std::mem::replace(&mut entry.label.initialized, true) {
-                entry.run("initialize", |system| system.initialize(world));
-            } else if entry.system.node().is_some() {
+                entry.run(Phase::Initialize, probe.as_deref(), |system| system.initialize(world));
+            } else if matches!(entry.system.as_part(), Part::Feature(_)) {
                 // One of its systems may have been paused until now.
                 entry.system.initialize(world);
             }
@@ -161,18 +199,19 @@ impl<W> System<W> for Feature<W> {
     }
 
     fn execute(&mut self, world: &mut W) {
-        self.running().for_each(|entry| entry.run("execute", |system| system.execute(world)));
+        self.run_phase(Phase::Execute, |system| system.execute(world));
     }
 
     fn cleanup(&mut self, world: &mut W) {
-        self.running().for_each(|entry| entry.run("cleanup", |system| system.cleanup(world)));
+        self.run_phase(Phase::Cleanup, |system| system.cleanup(world));
     }
 
     /// Tears down every system, but for those that were paused before they were initialized.
     fn tear_down(&mut self, world: &mut W) {
+        let probe = if_debugging(&mut self.probe);
         for entry in &mut self.entries {
             if std::mem::take(&mut entry.label.initialized) || !entry.label.paused {
-                entry.run("tear_down", |system| system.tear_down(world));
+                entry.run(Phase::TearDown, probe.as_deref(), |system| system.tear_down(world));
             }
         }
     }
@@ -189,8 +228,8 @@ impl<W> System<W> for Feature<W> {
         self.entries.iter_mut().for_each(|entry| entry.system.clear(world));
     }
 
-    fn node(&mut self) -> Option<&mut dyn Node> {
-        Some(self)
+    fn as_part(&mut self) -> Part<'_> {
+        Part::Feature(self)
     }
 }
 
@@ -199,13 +238,17 @@ impl<W> Node for Feature<W> {
         self.entries.len()
     }
 
-    fn child(&mut self, position: usize) -> (&mut Label, Option<&mut dyn Node>) {
+    fn child(&mut self, position: usize) -> (&mut Label, Part<'_>) {
         let entry = &mut self.entries[position];
-        (&mut entry.label, entry.system.node())
+        (&mut entry.label, entry.system.as_part())
     }
 
     fn remove_child(&mut self, position: usize) {
         self.entries.remove(position);
+    }
+
+    fn probe(&mut self) -> &mut Weak<Probe> {
+        &mut self.probe
     }
 }
 

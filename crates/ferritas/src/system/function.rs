@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Node, System, forward_phases};
+use super::{Part, System, forward_phases};
 use crate::context::{Context, Includes};
 use crate::entity::Entity;
 use crate::matcher::Matcher;
@@ -138,7 +138,7 @@ impl<W, S: System<W>> System<W> for Configured<S> {
 
     forward_phases!(|this, world, phase| phase(&mut this.system, world));
 
-    fn node(&mut self) -> Option<&mut dyn Node> {
-        self.system.node()
+    fn as_part(&mut self) -> Part<'_> {
+        self.system.as_part()
     }
 }

@@ -1,16 +1,20 @@
 //! Systems, and the features that list them.
 
+mod debugger;
 mod feature;
 mod function;
+mod info;
 mod reactive;
 mod tree;
 
 use std::borrow::Cow;
 
+pub use debugger::{Activity, Debugger};
 pub use feature::Feature;
 pub use function::{IntoSystem, for_each_member, on_cleanup, on_initialize, on_tear_down};
+pub use info::{BatchInfo, CollectorId, Phase, SystemId, SystemInfo, Timing};
 pub use reactive::{Reactive, Stateless};
-use tree::Node;
+use tree::Part;
 
 use crate::text::short_name;
 
@@ -53,10 +57,10 @@ pub trait System<W> {
     /// Forgets what was collected; see [`activate`](Self::activate).
     fn clear(&mut self, world: &mut W) {}
 
-    /// The systems beneath it, if it is a feature.
+    /// What the feature above it can reach of it.
     #[doc(hidden)]
-    fn node(&mut self) -> Option<&mut dyn Node> {
-        None
+    fn as_part(&mut self) -> Part<'_> {
+        Part::Plain
     }
 }
 

@@ -4,8 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::System;
+use super::debugger::{Probe, if_debugging};
+use super::info::{BatchInfo, CollectorId};
+use super::tree::{Part, Reactions};
 use crate::collector::{Batch, Collector, Trigger};
 use crate::context::{Context, Includes};
+use crate::entity::Entity;
 use crate::storage::Schema;
 use crate::text::short_name;
 
@@ -18,8 +22,10 @@ use crate::text::short_name;
 /// `W`; they run in the order added. They can share a state `S` that also plays the other roles of a [`System`].
 pub struct Reactive<W, S = Stateless> {
     name: String,
+    priority: Option<i32>,
     state: S,
     monitors: Vec<Box<dyn AnyMonitor<W, S>>>,
+    reactions: Reactions,
 }
 
 /// The state of a [`Reactive`] system that has none of its own.
@@ -37,33 +43,45 @@ enum Control {
 }
 
 trait AnyMonitor<W, S> {
-    fn run(&mut self, state: &mut S, world: &mut W);
+    fn run(&mut self, state: &mut S, world: &mut W, probe: Option<&Probe>);
 
-    fn control(&mut self, world: &mut W, control: Control);
+    fn control(&mut self, world: &mut W, control: Control, probe: Option<&Probe>);
 
     fn rename(&mut self, name: &str);
 }
 
 struct Monitor<C: Schema, F> {
     collector: Collector<C>,
+    id: CollectorId,
     /// Whether the trigger gave the collector a name.
     named: bool,
     react: F,
 }
 
+#[inline]
+fn report<C>(probe: Option<&Probe>, collector: CollectorId, entities: &[Entity<C>]) {
+    if let Some(observer) = probe.and_then(|probe| probe.on_batch.as_ref()) {
+        observer(BatchInfo { collector, len: entities.len(), bits_at: &|position| entities[position].to_bits() });
+    }
+}
+
 impl<W: Includes<Context<C>>, S, C: Schema, F: FnMut(&mut S, &mut W, Batch<'_, C>)> AnyMonitor<W, S> for Monitor<C, F> {
-    fn run(&mut self, state: &mut S, world: &mut W) {
+    fn run(&mut self, state: &mut S, world: &mut W, probe: Option<&Probe>) {
         let batch = self.collector.drain(world.part_mut());
+        report(probe, self.id, &batch);
         if !batch.is_idle() {
             (self.react)(state, world, batch);
         }
     }
 
-    fn control(&mut self, world: &mut W, control: Control) {
+    fn control(&mut self, world: &mut W, control: Control, probe: Option<&Probe>) {
         match control {
             Control::Activate => self.collector.activate(world.part_mut()),
             Control::Deactivate => self.collector.deactivate(world.part_mut()),
             Control::Clear => self.collector.clear(world.part_mut()),
+        }
+        if probe.is_some() && self.collector.pending(W::part(world)) == 0 {
+            report::<C>(probe, self.id, &[]);
         }
     }
 
@@ -82,7 +100,14 @@ impl<W> Reactive<W> {
         W: Includes<Context<C>>,
         F: FnMut(&mut W, Batch<'_, C>) + 'static,
     {
-        Self { name: short_name::<F>(), state: Stateless, monitors: Vec::new() }.and(context, trigger, react)
+        Self {
+            name: short_name::<F>(),
+            priority: None,
+            state: Stateless,
+            monitors: Vec::new(),
+            reactions: Reactions::default(),
+        }
+        .and(context, trigger, react)
     }
 
     /// Adds another monitor.
@@ -106,7 +131,13 @@ impl<W, S: System<W>> Reactive<W, S> {
     ///
     /// They run just before its own `execute`.
     pub fn with_state(state: S) -> Self {
-        Self { name: state.name().into_owned(), state, monitors: Vec::new() }
+        Self {
+            name: state.name().into_owned(),
+            priority: None,
+            state,
+            monitors: Vec::new(),
+            reactions: Reactions::default(),
+        }
     }
 
     /// Adds a monitor whose function also gets the state, so it can be a method of `S`.
@@ -121,7 +152,10 @@ impl<W, S: System<W>> Reactive<W, S> {
     where
         W: Includes<Context<C>>,
     {
-        let mut monitor = Monitor { named: trigger.name.is_some(), collector: Collector::new(context, trigger), react };
+        let named = trigger.name.is_some();
+        let collector = Collector::new(context, trigger);
+        let mut monitor = Monitor { collector, id: CollectorId::newest(context), named, react };
+        self.reactions.collectors.push(monitor.id);
         monitor.rename(&self.name);
         self.monitors.push(Box::new(monitor));
         self
@@ -135,8 +169,16 @@ impl<W, S: System<W>> Reactive<W, S> {
         self
     }
 
+    /// The same system with another [priority](System::priority).
+    #[must_use]
+    pub fn with_priority(mut self, priority: i32) -> Self {
+        self.priority = Some(priority);
+        self
+    }
+
     fn control(&mut self, world: &mut W, control: Control) {
-        self.monitors.iter_mut().for_each(|monitor| monitor.control(world, control));
+        let probe = if_debugging(&mut self.reactions.probe);
+        self.monitors.iter_mut().for_each(|monitor| monitor.control(world, control, probe.as_deref()));
     }
 }
 
@@ -146,7 +188,7 @@ impl<W, S: System<W>> System<W> for Reactive<W, S> {
     }
 
     fn priority(&self) -> i32 {
-        self.state.priority()
+        self.priority.unwrap_or_else(|| self.state.priority())
     }
 
     fn initialize(&mut self, world: &mut W) {
@@ -154,7 +196,8 @@ impl<W, S: System<W>> System<W> for Reactive<W, S> {
     }
 
     fn execute(&mut self, world: &mut W) {
-        self.monitors.iter_mut().for_each(|monitor| monitor.run(&mut self.state, world));
+        let probe = if_debugging(&mut self.reactions.probe);
+        self.monitors.iter_mut().for_each(|monitor| monitor.run(&mut self.state, world, probe.as_deref()));
         self.state.execute(world);
     }
 
@@ -179,6 +222,10 @@ impl<W, S: System<W>> System<W> for Reactive<W, S> {
     fn clear(&mut self, world: &mut W) {
         self.control(world, Control::Clear);
         self.state.clear(world);
+    }
+
+    fn as_part(&mut self) -> Part<'_> {
+        Part::Reactive(&mut self.reactions)
     }
 }
 

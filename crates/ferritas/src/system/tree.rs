@@ -1,5 +1,9 @@
 //! The tree of features, seen without the types that its systems run on.
 
+use std::sync::Weak;
+
+use super::debugger::Probe;
+use super::info::{CollectorId, SystemId, Timings};
 use crate::error::{Error, ErrorKind};
 
 /// What a feature knows of one of its systems.
@@ -8,15 +12,35 @@ pub struct Label {
     pub(super) priority: i32,
     pub(super) paused: bool,
     pub(super) initialized: bool,
+    /// Given by the debugger that was attached last.
+    pub(super) id: SystemId,
+    pub(super) timings: Option<Box<Timings>>,
+}
+
+/// What a feature can reach of one of its systems.
+pub enum Part<'a> {
+    Plain,
+    Feature(&'a mut dyn Node),
+    Reactive(&'a mut Reactions),
+}
+
+/// What a debugger needs of a reactive system.
+#[derive(Default)]
+pub struct Reactions {
+    pub(super) probe: Weak<Probe>,
+    /// One for each monitor.
+    pub(super) collectors: Vec<CollectorId>,
 }
 
 /// A feature, whatever it runs on.
 pub trait Node {
     fn child_count(&self) -> usize;
 
-    fn child(&mut self, position: usize) -> (&mut Label, Option<&mut dyn Node>);
+    fn child(&mut self, position: usize) -> (&mut Label, Part<'_>);
 
     fn remove_child(&mut self, position: usize);
+
+    fn probe(&mut self) -> &mut Weak<Probe>;
 }
 
 /// Collects the positions, from the root down, of each system whose path ends with `wanted`.
@@ -24,7 +48,7 @@ fn search(node: &mut dyn Node, wanted: &str, path: &str, positions: &[usize], fo
     for position in 0..node.child_count() {
         let (label, child) = node.child(position);
         let (path, positions) = (format!("{path}/{}", label.name), [positions, &[position]].concat());
-        if let Some(child) = child {
+        if let Part::Feature(child) = child {
             search(child, wanted, &path, &positions, found);
         }
         if path.ends_with(wanted) {
@@ -41,7 +65,8 @@ pub(super) fn find<'a>(mut node: &'a mut dyn Node, root: &str, name: &str) -> Re
         [(_, positions)] => {
             let (&last, parents) = positions.split_last().expect("a path has at least one step");
             for &position in parents {
-                node = node.child(position).1.expect("the search came this way");
+                let Part::Feature(child) = node.child(position).1 else { unreachable!("the search came this way") };
+                node = child;
             }
             return Ok((node, last));
         }
