@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use ferritas::prelude::*;
+use ferritas_inspector::Inspector;
 use swarm::{World, systems};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const INSPECTED_FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
 /// Entities in two contexts that move, take damage, die and respawn.
 #[derive(Parser)]
@@ -22,6 +24,9 @@ struct Options {
     /// The seed of the random numbers.
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Run at 60 frames a second until stopped, and print the URL of the inspector.
+    #[arg(long, conflicts_with = "frames")]
+    inspect: bool,
 }
 
 /// Returns how long each frame took.
@@ -64,8 +69,26 @@ fn run(options: &Options, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "checksum: {:016x}", world.arena.checksum)
 }
 
+fn run_inspected(options: &Options, mut inspector: Inspector) -> ! {
+    let mut world = World::new(options.entities as usize, options.seed);
+    let mut systems = systems(&mut world);
+    loop {
+        let start = Instant::now();
+        if inspector.poll(&mut systems, &mut world) {
+            systems.tick(&mut world);
+        }
+        std::thread::sleep(INSPECTED_FRAME.saturating_sub(start.elapsed()));
+    }
+}
+
 fn main() -> ExitCode {
-    match run(&Options::parse(), &mut io::stdout()) {
+    let options = Options::parse();
+    if options.inspect {
+        let Err(error) = Inspector::start().map(|inspector| run_inspected(&options, inspector));
+        eprintln!("{error}");
+        return ExitCode::FAILURE;
+    }
+    match run(&options, &mut io::stdout()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("cannot write the report: {error}");
             ExitCode::FAILURE

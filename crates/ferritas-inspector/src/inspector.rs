@@ -1,0 +1,92 @@
+//! The game's side.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+use std::{fmt, io};
+
+use ferritas::{Contexts, Feature};
+use serde_json::json;
+
+use crate::server::Server;
+use crate::session::Session;
+use crate::value::milliseconds;
+use crate::{Options, limits};
+
+/// Serves a page that shows and edits a running game. See the [crate's example](crate).
+///
+/// Dropping it closes the port, switches debugging off and ends every recording.
+pub struct Inspector {
+    server: Server,
+    /// There is one while a browser is attached.
+    session: Option<Session>,
+    /// The frames that were allowed to run.
+    frame: u64,
+}
+
+impl Inspector {
+    /// Listens on a free loopback port, and prints a line `inspector: URL`. [`Options`] has other ways.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot listen.
+    pub fn start() -> io::Result<Self> {
+        Options::new().start()
+    }
+
+    pub(crate) fn new(server: Server) -> Self {
+        Self { server, session: None, frame: 0 }
+    }
+
+    /// The address of the page. It contains the token, so whoever has it can edit the game.
+    pub fn url(&self) -> &str {
+        &self.server.url
+    }
+
+    /// Answers the browser and makes its edits. Returns whether the game should run a frame now, which
+    /// is false while the page has paused it.
+    ///
+    /// Call it before every frame, and go on calling it while the game is paused or idle: the page is
+    /// answered only here. It never waits, and with no browser attached it reads one atomic number.
+    #[must_use = "run the frame only if it is true, or pause and step will not work"]
+    pub fn poll<W: Contexts>(&mut self, systems: &mut Feature<W>, world: &mut W) -> bool {
+        // The first frame is always timed, since no browser could be in time for `initialize`.
+        let run = if self.server.has_browser() || self.frame == 0 {
+            self.serve(systems, world)
+        } else {
+            self.session = None;
+            true
+        };
+        self.frame += u64::from(run);
+        run
+    }
+
+    #[cold]
+    fn serve<W: Contexts>(&mut self, systems: &mut Feature<W>, world: &mut W) -> bool {
+        let start = Instant::now();
+        let session = self.session.get_or_insert_with(|| Session::new(self.frame));
+        session.end_frame(systems, world);
+        while let Some(job) = self.server.next_job() {
+            let begun = Instant::now();
+            // The context stays usable after a panic in the game's handlers or serde code.
+            let answer = catch_unwind(AssertUnwindSafe(|| session.answer(job.request, systems, world)))
+                .unwrap_or_else(|_| Err("the game's code panicked. Its output says where.".to_owned()));
+            let cost = milliseconds(begun.elapsed());
+            _ = job.reply.send(answer.map(|value| {
+                let mut reply = json!({ "cost": cost });
+                reply["value"] = value;
+                reply
+            }));
+            if start.elapsed() >= limits::POLL_TIME {
+                break;
+            }
+        }
+        session.begin_frame()
+    }
+}
+
+/// Leaves out the URL, which is a secret.
+impl fmt::Debug for Inspector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inspector").field("frame", &self.frame).finish_non_exhaustive()
+    }
+}

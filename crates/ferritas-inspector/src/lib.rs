@@ -1,0 +1,34 @@
+//! A live inspector in the browser for games built on [`ferritas`], with any engine or none.
+//!
+//! ```no_run
+//! # use ferritas::prelude::*;
+//! # #[derive(Component)] struct Dead;
+//! # context!(Game: Dead);
+//! # let (mut world, mut systems) = (Context::<Game>::new(), Feature::new("game"));
+//! let mut inspector = ferritas_inspector::Inspector::start()?; // prints `inspector: URL`
+//! loop {
+//!     if inspector.poll(&mut systems, &mut world) {
+//!         systems.tick(&mut world);
+//!     }
+//!     // Draw, and wait for the next frame.
+//! }
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! Components need no extra code: one with serde can be edited, one with `Debug` is shown, and any
+//! other is named.
+#![warn(missing_docs)]
+
+mod context;
+mod inspector;
+mod limits;
+mod options;
+mod record;
+mod request;
+mod server;
+mod session;
+mod systems;
+mod value;
+
+pub use inspector::Inspector;
+pub use options::Options;

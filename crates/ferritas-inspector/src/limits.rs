@@ -1,0 +1,48 @@
+//! Every bound on what a browser or a recording can take from the game. The manual lists them too.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+pub const CONNECTIONS: usize = 32;
+pub const HEAD_BYTES: usize = 16 * 1024;
+pub const BODY_BYTES: usize = 64 * 1024;
+pub const QUEUED_REQUESTS: usize = 16;
+/// For the head of a request to arrive.
+pub const HEAD_TIME: Duration = Duration::from_secs(3);
+/// For the game to answer.
+pub const ANSWER_TIME: Duration = Duration::from_secs(3);
+/// For a whole connection, which carries one request.
+pub const CONNECTION_TIME: Duration = Duration::from_secs(8);
+/// After this many seconds without a request, the browser counts as gone.
+pub const SILENT_SECONDS: u32 = 5;
+/// A poll starts on no further request once it has taken this long.
+pub const POLL_TIME: Duration = Duration::from_micros(400);
+
+pub const PAGE_ROWS: usize = 50;
+pub const COMPONENTS_IN_A_ROW: usize = 12;
+/// The entities that one request looks through for a creation index.
+pub const SEARCH_STRIDE: usize = 50_000;
+/// The handles shown of those that are pending or retained.
+pub const SAMPLED_HANDLES: usize = 12;
+pub const SUMMARY_BYTES: usize = 120;
+pub const VALUE_BYTES: usize = 16 * 1024;
+pub const FIELDS: usize = 64;
+pub const CHARTED_FRAMES: usize = 240;
+
+/// For each recorded system.
+pub const BATCHES: usize = 64;
+pub const ENTITIES_OF_A_BATCH: usize = 100;
+/// For each recorded collector, the pending entities whose causes are kept.
+pub const CAUSES: usize = 50_000;
+/// The changes between two batches whose values are kept.
+pub const CAUSES_WITH_VALUES: usize = 1000;
+pub const HISTORIES: usize = 8;
+pub const CHANGES_OF_A_HISTORY: usize = 300;
+
+/// Makes room by forgetting the oldest.
+pub fn push_bounded<T>(ring: &mut VecDeque<T>, item: T, limit: usize) {
+    if ring.len() >= limit {
+        ring.pop_front();
+    }
+    ring.push_back(item);
+}

@@ -1,0 +1,72 @@
+//! How an inspector starts.
+
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, SocketAddr};
+
+use crate::Inspector;
+use crate::server::Server;
+
+/// Starts an [`Inspector`] in another way than [`Inspector::start`] does.
+#[derive(Clone, Debug)]
+#[must_use = "options do nothing until `start` is called"]
+pub struct Options {
+    address: SocketAddr,
+    hosts: Vec<String>,
+    silent: bool,
+}
+
+impl Options {
+    /// A free port on the loopback interface, and a printed URL.
+    pub fn new() -> Self {
+        Self { address: (Ipv4Addr::LOCALHOST, 0).into(), hosts: Vec::new(), silent: false }
+    }
+
+    /// Listens on `address`, such as `([127, 0, 0, 1], 7878)`. Port 0 takes any free port.
+    ///
+    /// The traffic is not encrypted, and whoever reads the URL can edit the game. Beyond a network
+    /// that you trust, stay on loopback and use an SSH tunnel.
+    pub fn address(mut self, address: impl Into<SocketAddr>) -> Self {
+        self.address = address.into();
+        self
+    }
+
+    /// Also answers to this host name, given without a port. Otherwise a browser must use `localhost`,
+    /// a loopback address or the address that it connects to.
+    pub fn allow_host(mut self, name: impl Into<String>) -> Self {
+        self.hosts.push(name.into());
+        self
+    }
+
+    /// Prints nothing, for a game that draws in the terminal. Show [`Inspector::url`] instead.
+    pub fn silent(mut self) -> Self {
+        self.silent = true;
+        self
+    }
+
+    /// Starts serving the page, on a thread of its own.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot listen. The error names the address, and keeps its kind, such as
+    /// [`AddrInUse`](io::ErrorKind::AddrInUse).
+    pub fn start(self) -> io::Result<Inspector> {
+        let server = Server::start(self.address, self.hosts).map_err(|error| {
+            let cure = match error.kind() {
+                io::ErrorKind::AddrInUse => " Stop the program that has the port, or use port 0 for a free one.",
+                _ => "",
+            };
+            io::Error::new(error.kind(), format!("cannot start the inspector on {}: {error}.{cure}", self.address))
+        })?;
+        if !self.silent {
+            // A game without a console should run all the same.
+            _ = writeln!(io::stdout(), "inspector: {}", server.url);
+        }
+        Ok(Inspector::new(server))
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,22 @@
+//! The files of the page, which are part of the program.
+
+macro_rules! files {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("../../page/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = files!("index.html");
+
+/// The content type and the content of the file at `path`.
+pub fn file(path: &str) -> Option<(&'static str, &'static str)> {
+    let name = if path == "/" { "index.html" } else { path.strip_prefix('/')? };
+    let content_type = match name.rsplit_once('.')?.1 {
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "js" => "text/javascript; charset=utf-8",
+        "svg" => "image/svg+xml",
+        _ => return None,
+    };
+    FILES.iter().find(|file| file.0 == name).map(|file| (content_type, file.1))
+}
