@@ -103,10 +103,17 @@ impl BitSet {
         present
     }
 
+    #[inline(always)]
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+
+    #[inline(always)]
     pub(crate) fn words(&self) -> &[u64] {
         &self.0
     }
 
+    #[inline]
     pub(crate) fn clear(&mut self) {
         self.0.fill(0);
     }

@@ -27,6 +27,21 @@ impl<C> Log<C> {
         }
     }
 
+    /// Like `note`, but returns false rather than grow.
+    #[inline(always)]
+    pub(super) fn note_in_place(&mut self, entity: Entity<C>) -> bool {
+        let (block, bit) = locate(entity.slot());
+        let Some(seen) = self.seen.words_mut().get_mut(block) else { return false };
+        if *seen & bit == 0 {
+            if self.entities.len() == self.entities.capacity() {
+                return false;
+            }
+            self.entities.push(entity);
+            *seen |= bit;
+        }
+        true
+    }
+
     #[inline(always)]
     pub(super) fn note_block(&mut self, block: usize, mask: u64, generations: &[u32]) {
         let seen = self.seen.word_mut(block);

@@ -76,6 +76,13 @@ impl<C: Schema> Collectors<C> {
         self.grown |= 1 << (id as usize % BLOCK);
     }
 
+    /// Like `note`, but gives up and returns false where that would take more than the usual.
+    #[inline(always)]
+    pub(crate) fn note_in_place(&mut self, id: u32, entity: Entity<C>) -> bool {
+        self.grown >> (id as usize % BLOCK) & 1 != 0
+            && self.logs.get_mut(id as usize).is_some_and(|log| log.note_in_place(entity))
+    }
+
     #[inline(always)]
     pub(crate) fn note_block(&mut self, id: u32, block: usize, mask: u64, slots: &Slots) {
         let log = &mut self.logs[id as usize];
@@ -100,7 +107,8 @@ impl<C: Schema> Collectors<C> {
         for first in ones(0, std::mem::take(&mut self.grown)) {
             for log in self.logs.iter_mut().skip(first).step_by(BLOCK) {
                 let unfiled = &log.entities[std::mem::replace(&mut log.filed, log.entities.len())..];
-                for entity in unfiled.iter().filter(|entity| log.seen.contains(entity.slot())) {
+                // A loaded log may hold a dead handle of any slot.
+                for entity in unfiled.iter().filter(|entity| entity.slot() / BLOCK < log.seen.words().len()) {
                     *self.interested.word_mut(entity.slot() / BLOCK) |= 1 << first;
                 }
             }

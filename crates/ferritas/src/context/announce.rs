@@ -1,7 +1,7 @@
 //! Telling collectors and handlers of a change that has been made.
 
 use super::Context;
-use super::wiring::{Condition, ENTITY_HANDLERS, Watch};
+use super::wiring::{Condition, ENTITY_HANDLERS, Route, Watch};
 use crate::collector::{Collectors, ENTERED, LEFT, UPDATED};
 use crate::entity::Entity;
 use crate::event::{Event, Handler, Kind, Topic};
@@ -35,19 +35,23 @@ impl<C: Schema> Context<C> {
         }
     }
 
+    /// Whether `route` applies, unless only its watch can tell.
     #[inline(always)]
+    fn applies(&self, route: &Route, slot: usize) -> Result<bool, (usize, u8)> {
+        let meets = |(index, required): (u16, bool)| self.storage.has(index.into(), slot) == required;
+        match route.condition {
+            Condition::Always => Ok(true),
+            Condition::One(index, required) => Ok(meets((index, required))),
+            Condition::Two([first, second]) => Ok(meets(first) && meets(second)),
+            Condition::Watch(position, changes) => Err((position, changes)),
+        }
+    }
+
+    #[inline]
     pub(super) fn tell_collectors(&mut self, entity: Entity<C>, index: usize, effect: Effect) {
         for route in &self.wiring.columns[index].routes[effect as usize] {
-            let meets = |(index, required): (u16, bool)| self.storage.has(index.into(), entity.slot()) == required;
-            let applies = match route.condition {
-                Condition::Always => true,
-                Condition::One(index, required) => meets((index, required)),
-                Condition::Two([first, second]) => meets(first) & meets(second),
-                Condition::Watch(position, changes) => {
-                    self.watch_change(position, entity, index, effect) & changes != 0
-                }
-            };
-            if applies {
+            let by_watch = |(position, changes)| self.watch_change(position, entity, index, effect) & changes != 0;
+            if self.applies(route, entity.slot()).unwrap_or_else(by_watch) {
                 self.collectors.note(route.collector, entity);
             }
         }
@@ -59,8 +63,25 @@ impl<C: Schema> Context<C> {
     }
 
     /// All that a change needs when only collectors watch its column.
+    ///
+    /// The usual cases make no call and so save no registers. On a large world that matters: the fewer
+    /// stores a change makes, the more changes can wait for memory at once.
     #[inline(always)]
     pub(super) fn collect_change(&mut self, entity: Entity<C>, index: usize, effect: Effect) {
+        let done = match &self.wiring.columns[index].routes[effect as usize][..] {
+            [] => true,
+            [route] => self
+                .applies(route, entity.slot())
+                .is_ok_and(|applies| !applies || self.collectors.note_in_place(route.collector, entity)),
+            _ => false,
+        };
+        if !done || self.mailbox.has_mail() {
+            self.collect_in_general(entity, index, effect);
+        }
+    }
+
+    #[inline(never)]
+    fn collect_in_general(&mut self, entity: Entity<C>, index: usize, effect: Effect) {
         self.tell_collectors(entity, index, effect);
         self.forget_dropped_collectors();
     }

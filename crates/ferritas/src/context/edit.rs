@@ -57,7 +57,7 @@ impl<C: Schema> Context<C> {
             return Err(self.refuse_state(Verb::Add, C::INDEX, entity));
         }
         if level != 0 {
-            self.collect_gained(entity, C::INDEX);
+            self.collect_change(entity, C::INDEX, Effect::Gained);
         }
         Ok(())
     }
@@ -87,7 +87,7 @@ impl<C: Schema> Context<C> {
         // Dropped only after the change has been noted, in case its destructor panics.
         let _previous = std::mem::replace(place, value);
         if level != 0 {
-            self.collect_updated(entity, C::INDEX);
+            self.collect_change(entity, C::INDEX, Effect::Updated);
         }
         Ok(())
     }
@@ -127,7 +127,7 @@ impl<C: Schema> Context<C> {
         };
         // Collectors cannot look before `edit` ends, and this way they are told even if it panics.
         if level != 0 && self.storage.column_of::<T>().has(entity.slot()) {
-            self.collect_updated(entity, C::INDEX);
+            self.collect_change(entity, C::INDEX, Effect::Updated);
         }
         match self.storage.get_mut(entity.slot()) {
             Some(value) => Ok(edit(value)),
@@ -201,7 +201,7 @@ impl<C: Schema> Context<C> {
             return Err(self.refuse_state(Verb::Remove, C::INDEX, entity));
         };
         if level != 0 {
-            self.collect_lost(entity, C::INDEX);
+            self.collect_change(entity, C::INDEX, Effect::Lost);
         }
         Ok(value)
     }
@@ -286,21 +286,5 @@ impl<C: Schema> Context<C> {
             from = index + 1;
         }
         self.finish().and(outcome)
-    }
-
-    // One function for each effect, out of line: each is then specialised, and callers stay small.
-    #[inline(never)]
-    fn collect_gained(&mut self, entity: Entity<C>, index: usize) {
-        self.collect_change(entity, index, Effect::Gained);
-    }
-
-    #[inline(never)]
-    fn collect_updated(&mut self, entity: Entity<C>, index: usize) {
-        self.collect_change(entity, index, Effect::Updated);
-    }
-
-    #[inline(never)]
-    fn collect_lost(&mut self, entity: Entity<C>, index: usize) {
-        self.collect_change(entity, index, Effect::Lost);
     }
 }

@@ -1,6 +1,7 @@
 //! Reading the components of the entities in a list, such as a batch.
 
 use std::iter::FusedIterator;
+use std::mem::MaybeUninit;
 
 use super::scan::Scan;
 use super::{QueryItem, ReadOnly, kernel};
@@ -27,6 +28,31 @@ impl<'a, C: Schema, Q: ReadOnly<C>> Listed<'a, '_, C, Q> {
                 .then(|| Q::item(Q::page(&self.state, block), entity.slot() % BLOCK))
         }
     }
+
+    /// How many entities to take one by one: up to where a whole block may start, if they lead up to one.
+    #[inline(always)]
+    fn scattered(&self) -> usize {
+        let most = self.entities.len().min(BLOCK);
+        let last = self.entities[most - 1].slot();
+        let into_block = last % BLOCK + 1;
+        if into_block < most && self.entities[most - into_block].slot() + into_block == last + 1 {
+            most - into_block
+        } else {
+            most
+        }
+    }
+
+    /// Finds all items before it uses any. Each loop is then short, so that its cache misses overlap.
+    #[inline(always)]
+    fn fold_scattered<B>(&self, entities: &[Entity<C>], initial: B, f: impl FnMut(B, QueryItem<'a, C, Q>) -> B) -> B {
+        let (mut items, mut count) = ([const { MaybeUninit::uninit() }; BLOCK], 0);
+        for item in entities.iter().filter_map(|&entity| self.item(entity)) {
+            items[count].write(item);
+            count += 1;
+        }
+        // SAFETY: the first `count` items were written, and each is read once.
+        items[..count].iter().map(|item| unsafe { item.assume_init_read() }).fold(initial, f)
+    }
 }
 
 impl<'a, C: Schema, Q: ReadOnly<C>> Iterator for Listed<'a, '_, C, Q> {
@@ -48,27 +74,18 @@ impl<'a, C: Schema, Q: ReadOnly<C>> Iterator for Listed<'a, '_, C, Q> {
 
     #[inline]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut f: F) -> B {
-        while let Some((&first, rest)) = self.entities.split_first() {
+        while let Some(first) = self.entities.first() {
             // A bulk write is collected in whole blocks, and those can take the vectorised path.
-            let last = self.entities.get(BLOCK - 1).map_or(0, |last| last.slot());
-            let blocks = if last == first.slot() + BLOCK - 1 && first.slot() % BLOCK == 0 {
-                whole_blocks(self.storage, self.entities)
+            let blocks = if first.slot() % BLOCK == 0 { whole_blocks(self.storage, self.entities) } else { 0 };
+            let (start, taken) = (first.slot() / BLOCK, if blocks == 0 { self.scattered() } else { blocks * BLOCK });
+            let (listed, rest) = self.entities.split_at(taken);
+            self.entities = rest;
+            folded = if blocks == 0 {
+                self.fold_scattered(listed, folded, &mut f)
             } else {
-                0
-            };
-            if blocks == 0 {
-                self.entities = rest;
-                if let Some(item) = self.item(first) {
-                    folded = f(folded, item);
-                }
-            } else {
-                self.entities = &self.entities[blocks * BLOCK..];
-                let start = first.slot() / BLOCK;
                 // SAFETY: `Q` only reads, from a context that is borrowed.
-                folded = unsafe {
-                    kernel::fold(Scan::<C, Q>::over(self.storage, None, start..start + blocks), folded, &mut f)
-                };
-            }
+                unsafe { kernel::fold(Scan::<C, Q>::over(self.storage, None, start..start + blocks), folded, &mut f) }
+            };
         }
         folded
     }
