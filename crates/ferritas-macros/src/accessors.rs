@@ -4,26 +4,44 @@ use heck::ToSnakeCase;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Data, Error, GenericParam, Ident, Member, Result, Visibility};
+use syn::{Data, GenericParam, Ident, Member, Visibility};
 
 use crate::component::{Component, field_name, is_phantom};
+use crate::errors::Errors;
 use crate::reserved;
 
-pub fn expand(component: &Component) -> Result<TokenStream> {
+/// Snake case, in which a dimension is one word: `Position2D` gives `position_2d`.
+fn stem_of(name: &Ident) -> String {
+    let name = name.unraw().to_string();
+    let mut spaced = String::new();
+    for (at, letter) in name.char_indices() {
+        let is_dimension = |at: usize| {
+            let rest = name.get(at..).and_then(|rest| rest.strip_prefix("2D").or(rest.strip_prefix("3D")));
+            rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+        };
+        if is_dimension(at) {
+            spaced.push('_');
+        }
+        spaced.push(if at > 0 && is_dimension(at - 1) { 'd' } else { letter });
+    }
+    spaced.to_snake_case()
+}
+
+pub fn expand(component: &Component, errors: &Errors) -> TokenStream {
     let (stem, span) = match &component.attributes.accessor {
         Some(accessor) => (accessor.value(), accessor.span()),
-        None => (component.input.ident.unraw().to_string().to_snake_case(), component.input.ident.span()),
+        None => (stem_of(&component.input.ident), component.input.ident.span()),
     };
-    let accessors = Accessors { component, stem, span };
-    let mut methods = if component.is_flag { accessors.of_flag()? } else { accessors.of_data()? };
-    methods.extend(accessors.of_any()?);
+    let accessors = Accessors { component, stem, span, errors };
+    let mut methods = if component.is_flag { accessors.of_flag() } else { accessors.of_data() };
+    methods.extend(accessors.of_any());
 
     let Component { input, library, attributes, .. } = component;
     let (visibility, name) = (&input.vis, format_ident!("{}Accessors", input.ident));
     let carrier = if attributes.unique.is_some() { quote!(UniqueCarrier) } else { quote!(Carrier) };
     let doc = format!("The accessors of [`{}`].", input.ident.unraw());
-    let lookups = accessors.lookups()?;
-    Ok(quote! {
+    let lookups = accessors.lookups();
+    quote! {
         #[doc = #doc]
         #[allow(dead_code, private_bounds, private_interfaces, clippy::too_many_arguments, clippy::wrong_self_convention)]
         #visibility trait #name: ::core::marker::Sized { #methods }
@@ -32,7 +50,7 @@ pub fn expand(component: &Component) -> Result<TokenStream> {
         impl<__E: #library::__private::#carrier> #name for __E {}
 
         #lookups
-    })
+    }
 }
 
 struct Accessors<'a> {
@@ -40,6 +58,7 @@ struct Accessors<'a> {
     stem: String,
     /// Where a bad name is reported.
     span: Span,
+    errors: &'a Errors,
 }
 
 /// One method, but for its name and the generics that all share.
@@ -53,18 +72,18 @@ struct Method {
 }
 
 impl Accessors<'_> {
-    fn ident(&self, name: &str, on_context: bool) -> Result<Ident> {
+    /// `None`, after reporting it, if no accessor can have this name.
+    fn ident(&self, name: &str, on_context: bool) -> Option<Ident> {
+        let why = match reserved::owner(name, on_context) {
+            Some(owner) => format!("the accessor `{name}` would clash with a method of {owner}"),
+            None if syn::parse_str::<Ident>(&format!("r#{name}")).is_err() => {
+                format!("`{name}` cannot be the name of an accessor")
+            }
+            None => return Some(Ident::new_raw(name, Span::call_site().located_at(self.span))),
+        };
         let cure = "choose another with `#[component(accessor = \"…\")]`, or use `no_accessors`";
-        if let Some(owner) = reserved::owner(name, on_context) {
-            return Err(Error::new(
-                self.span,
-                format!("the accessor `{name}` would clash with a method of {owner}; {cure}"),
-            ));
-        }
-        let ident = syn::parse_str::<Ident>(&format!("r#{name}"));
-        let ident =
-            ident.map_err(|_| Error::new(self.span, format!("`{name}` cannot be the name of a method; {cure}")))?;
-        Ok(Ident::new_raw(&ident.unraw().to_string(), Span::call_site().located_at(self.span)))
+        self.errors.at(self.span, format!("{why}; {cure}"));
+        None
     }
 
     /// The type's parameters without their defaults, and its bounds, each list with a trailing comma.
@@ -92,19 +111,19 @@ impl Accessors<'_> {
         tokens.into_iter().map(replace).collect()
     }
 
-    fn method(&self, name: &str, Method { doc, lifetimes, signature, needs, body }: Method) -> Result<TokenStream> {
-        let name = self.ident(name, self.component.attributes.unique.is_some())?;
+    fn method(&self, name: &str, Method { doc, lifetimes, signature, needs, body }: Method) -> TokenStream {
+        let Some(name) = self.ident(name, self.component.attributes.unique.is_some()) else { return quote!() };
         let (library, (parameters, bounds)) = (&self.component.library, self.generics());
         let doc = doc.replace("{}", &format!("[`{}`]", self.component.input.ident.unraw()));
-        Ok(quote! {
+        quote! {
             #[doc = #doc]
             #[inline(always)]
             #[track_caller]
             fn #name<#lifetimes #parameters> #signature where #bounds Self: #library::__private::#needs { #body }
-        })
+        }
     }
 
-    fn test(&self, name: &str) -> Result<TokenStream> {
+    fn test(&self, name: &str) -> TokenStream {
         let Component { library, ty, .. } = self.component;
         self.method(
             name,
@@ -125,7 +144,7 @@ impl Accessors<'_> {
         call: &str,
         parameters: &TokenStream,
         arguments: &TokenStream,
-    ) -> Result<TokenStream> {
+    ) -> TokenStream {
         let (Component { library, ty, .. }, call) = (self.component, format_ident!("{call}"));
         self.method(
             &format!("{name}_{}", self.stem),
@@ -139,16 +158,15 @@ impl Accessors<'_> {
         )
     }
 
-    fn of_flag(&self) -> Result<TokenStream> {
+    fn of_flag(&self) -> TokenStream {
         let prefix = self.component.attributes.prefix.as_ref().map_or("is".to_owned(), |prefix| prefix.value());
-        let mut methods =
-            self.test(format!("{}_{}", prefix.trim_end_matches('_'), self.stem).trim_start_matches('_'))?;
+        let mut methods = self.test(format!("{}_{}", prefix.trim_end_matches('_'), self.stem).trim_start_matches('_'));
         let doc = "Turns {} on or off. Nothing fires if it is so already.";
-        methods.extend(self.writer("set", doc, "set", &quote!(on: bool), &quote!(on))?);
-        Ok(methods)
+        methods.extend(self.writer("set", doc, "set", &quote!(on: bool), &quote!(on)));
+        methods
     }
 
-    fn of_data(&self) -> Result<TokenStream> {
+    fn of_data(&self) -> TokenStream {
         let Component { library, ty, attributes, .. } = self.component;
         let (parameters, value) = self.construction();
         let mut methods = self.method(
@@ -160,14 +178,14 @@ impl Accessors<'_> {
                 needs: quote!(Reads<'__s, '__r, #ty>),
                 body: quote!(#library::__private::Reads::<#ty>::lend(self)),
             },
-        )?;
+        );
         let edit = quote!(edit: impl ::core::ops::FnOnce(&mut #ty));
         methods.extend([
-            self.test(&format!("has_{}", self.stem))?,
-            self.writer("add", "Adds a {}. Panics if there is one.", "add", &parameters, &value)?,
-            self.writer("replace", "Replaces the {}, or adds it.", "replace", &parameters, &value)?,
-            self.writer("modify", "Edits the {}, which counts as a replace.", "modify", &edit, &quote!(edit))?,
-            self.writer("remove", "Removes the {}. Panics if there is none.", "remove", &quote!(), &quote!())?,
+            self.test(&format!("has_{}", self.stem)),
+            self.writer("add", "Adds a {}. Panics if there is one.", "add", &parameters, &value),
+            self.writer("replace", "Replaces the {}, or adds it.", "replace", &parameters, &value),
+            self.writer("modify", "Edits the {}, which counts as a replace.", "modify", &edit, &quote!(edit)),
+            self.writer("remove", "Removes the {}. Panics if there is none.", "remove", &quote!(), &quote!()),
         ]);
         if attributes.unique.is_some() {
             methods.extend(self.writer(
@@ -176,12 +194,12 @@ impl Accessors<'_> {
                 "add",
                 &parameters,
                 &value,
-            )?);
+            ));
         }
-        Ok(methods)
+        methods
     }
 
-    fn of_any(&self) -> Result<TokenStream> {
+    fn of_any(&self) -> TokenStream {
         let Component { library, ty, attributes, .. } = self.component;
         let (parameters, value) = self.construction();
         let mut methods = self.method(
@@ -193,7 +211,7 @@ impl Accessors<'_> {
                 needs: quote!(Builds<#ty>),
                 body: quote!(#library::__private::Builds::<#ty>::with(self, #value)),
             },
-        )?;
+        );
         if attributes.unique.is_some() {
             let schema = quote!(<Self as #library::__private::Owns<#ty>>::Schema);
             methods.extend(self.method(
@@ -205,9 +223,9 @@ impl Accessors<'_> {
                     needs: quote!(Owns<#ty>),
                     body: quote!(#library::__private::Owns::<#ty>::owner(self)),
                 },
-            )?);
+            ));
         }
-        Ok(methods)
+        methods
     }
 
     /// The parameters from which a value is made, and the expression that makes it.
@@ -256,10 +274,10 @@ impl Accessors<'_> {
         (parameters, quote!(#name { #values }))
     }
 
-    fn lookups(&self) -> Result<TokenStream> {
+    fn lookups(&self) -> TokenStream {
         let Component { input, library, attributes, ty, .. } = self.component;
         if attributes.indices.is_empty() {
-            return Ok(quote!());
+            return quote!();
         }
         let (parameters, bounds) = self.generics();
         let (mut declarations, mut definitions) = (TokenStream::new(), TokenStream::new());
@@ -274,7 +292,8 @@ impl Accessors<'_> {
             } else {
                 ("entities_with", "The entities that have this key.", quote!(#library::Lookup<'_, __C>))
             };
-            let (name, call) = (self.ident(&format!("{call}_{}{suffix}", self.stem), true)?, format_ident!("{call}"));
+            let Some(name) = self.ident(&format!("{call}_{}{suffix}", self.stem), true) else { continue };
+            let call = format_ident!("{call}");
             let key = self.without_self(key.to_token_stream());
             let signature = quote! {
                 fn #name<#parameters>(&self, key: &(impl #library::KeyLike<#key> + ?::core::marker::Sized)) -> #result
@@ -286,13 +305,13 @@ impl Accessors<'_> {
         }
         let (visibility, name) = (&input.vis, format_ident!("{}Lookups", input.ident));
         let doc = format!("Finds entities by their [`{}`].", input.ident.unraw());
-        Ok(quote! {
+        quote! {
             #[doc = #doc]
             #[allow(dead_code, private_bounds, private_interfaces)]
             #visibility trait #name<__C: #library::Schema> { #declarations }
 
             #[automatically_derived]
             impl<__C: #library::Schema> #name<__C> for #library::Context<__C> { #definitions }
-        })
+        }
     }
 }

@@ -3,7 +3,10 @@
 use proc_macro2::Span;
 use syn::meta::ParseNestedMeta;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Ident, LitStr, Member, Path, Result, Type, token};
+use syn::{Data, DeriveInput, Error, Expr, ExprLit, Ident, Lit, LitStr, Member, Path, Result, Type, token};
+
+use crate::errors::Errors;
+use crate::options::{bare, each_option, library, not_empty, once, text};
 
 /// An index on the whole component or on one field.
 pub struct Index {
@@ -32,55 +35,50 @@ pub struct Attributes {
 const KNOWN: &str = "`unique`, `event`, `cleanup`, `index`, `primary_index`, `key`, `transient`, `name`, `alias`, \
                      `accessor`, `prefix`, `no_accessors` or `crate`";
 
-/// Calls `each` for every option inside the attributes called `name`.
-pub fn each_option(
-    attributes: &[Attribute],
-    name: &str,
-    mut each: impl FnMut(&str, ParseNestedMeta) -> Result<()>,
-) -> Result<()> {
-    attributes.iter().filter(|attribute| attribute.path().is_ident(name)).try_for_each(|attribute| {
-        attribute.parse_nested_meta(|meta| each(&meta.path.get_ident().map(Ident::to_string).unwrap_or_default(), meta))
-    })
+/// Text that becomes a part of the accessors' names.
+fn word(text: LitStr) -> Result<LitStr> {
+    let value = text.value();
+    if value.starts_with(char::is_numeric) || !value.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
+        let message = format!("`{value}` cannot start the name of a method; use letters, digits and `_`");
+        return Err(Error::new(text.span(), message));
+    }
+    Ok(text)
 }
 
-fn once<T>(place: &mut Option<T>, value: T, meta: &ParseNestedMeta) -> Result<()> {
-    match place.replace(value) {
-        Some(_) => Err(meta.error("this is given twice; remove one")),
-        None => Ok(()),
+fn priority(meta: &ParseNestedMeta) -> Result<Expr> {
+    if !meta.path.is_ident("priority") {
+        return Err(meta.error("expected `priority = N`; each listener chooses its entity, and added or removed"));
+    }
+    match meta.value().and_then(|value| value.parse()) {
+        Ok(Expr::Lit(ExprLit { lit: Lit::Str(_) | Lit::Float(_) | Lit::Bool(_), .. })) | Err(_) => {
+            Err(Error::new_spanned(&meta.path, "expected a whole number, as in `priority = -1`; lower runs first"))
+        }
+        priority => priority,
     }
 }
 
-/// The span of an option that takes no value.
-pub fn bare(option: &str, meta: &ParseNestedMeta) -> Result<Span> {
-    if meta.input.is_empty() || meta.input.peek(token::Comma) {
-        Ok(meta.path.span())
-    } else {
-        Err(meta.error(format!("`{option}` takes no value")))
-    }
-}
-
-pub fn text(option: &str, meta: &ParseNestedMeta) -> Result<LitStr> {
-    meta.value().and_then(|value| value.parse()).map_err(|_| meta.error(format!("expected `{option} = \"…\"`")))
-}
-
-fn name(option: &str, meta: &ParseNestedMeta) -> Result<LitStr> {
-    let name = text(option, meta)?;
-    if name.value().is_empty() { Err(Error::new(name.span(), "a name cannot be empty")) } else { Ok(name) }
+fn is_float(ty: &Type) -> bool {
+    matches!(ty, Type::Path(path) if path.path.is_ident("f32") || path.path.is_ident("f64"))
 }
 
 impl Attributes {
-    pub fn parse(input: &DeriveInput) -> Result<Self> {
+    /// Leaves out each option that it reports.
+    pub fn parse(input: &DeriveInput, errors: &Errors) -> Self {
         let mut this = Self::default();
-        each_option(&input.attrs, "component", |option, meta| this.parse_option(option, &meta))?;
+        each_option(&input.attrs, "component", errors, |option, meta| this.parse_option(option, meta));
         match &input.data {
             Data::Struct(data) => {
                 for (field, member) in data.fields.iter().zip(data.fields.members()) {
-                    each_option(&field.attrs, "component", |option, meta| match option {
+                    each_option(&field.attrs, "component", errors, |option, meta| match option {
+                        "index" | "primary_index" if is_float(&field.ty) => Err(meta.error(
+                            "a float cannot be a key, since it is neither `Eq` nor `Hash`; use an integer, or mark \
+                             the struct `#[component(key)]` and compute one in `Context::add_index`",
+                        )),
                         "index" | "primary_index" => {
-                            this.add_index(option, &meta, Some((member.clone(), field.ty.clone())))
+                            this.add_index(option, meta, Some((member.clone(), field.ty.clone())))
                         }
                         _ => Err(meta.error("a field takes only `index` or `primary_index`; put this on the struct")),
-                    })?;
+                    });
                 }
             }
             Data::Enum(data) => {
@@ -88,17 +86,15 @@ impl Attributes {
                 for attributes in
                     data.variants.iter().map(|variant| &variant.attrs).chain(fields.map(|field| &field.attrs))
                 {
-                    each_option(attributes, "component", |_, meta| {
+                    each_option(attributes, "component", errors, |_, meta| {
                         Err(meta.error("put this on the enum, not inside it"))
-                    })?;
+                    });
                 }
             }
-            Data::Union(data) => {
-                return Err(Error::new(data.union_token.span, "a union cannot be a component; wrap it in a struct"));
-            }
+            Data::Union(data) => errors.on(data.union_token, "a union cannot be a component; wrap it in a struct"),
         }
-        this.check()?;
-        Ok(this)
+        this.check(errors);
+        this
     }
 
     fn parse_option(&mut self, option: &str, meta: &ParseNestedMeta) -> Result<()> {
@@ -108,11 +104,11 @@ impl Attributes {
             "key" => once(&mut self.key, bare(option, meta)?, meta),
             "no_accessors" => once(&mut self.no_accessors, bare(option, meta)?, meta),
             "index" | "primary_index" => self.add_index(option, meta, None),
-            "name" => once(&mut self.name, name(option, meta)?, meta),
-            "accessor" => once(&mut self.accessor, name(option, meta)?, meta),
-            "prefix" => once(&mut self.prefix, text(option, meta)?, meta),
-            "crate" => once(&mut self.library, text(option, meta)?.parse()?, meta),
-            "alias" => name(option, meta).map(|alias| self.aliases.push(alias)),
+            "name" => once(&mut self.name, not_empty(text(option, meta)?)?, meta),
+            "accessor" => once(&mut self.accessor, word(not_empty(text(option, meta)?)?)?, meta),
+            "prefix" => once(&mut self.prefix, word(text(option, meta)?)?, meta),
+            "crate" => once(&mut self.library, library(meta)?, meta),
+            "alias" => not_empty(text(option, meta)?).map(|alias| self.aliases.push(alias)),
             "cleanup" => {
                 let mode = meta.value().and_then(|value| value.parse::<Ident>()).ok();
                 let mode = mode.filter(|mode| mode == "remove" || mode == "destroy");
@@ -127,14 +123,9 @@ impl Attributes {
                 if !meta.input.peek(token::Paren) {
                     return bare(option, meta).map(drop);
                 }
-                meta.parse_nested_meta(|inner| match inner.path.is_ident("priority") {
-                    true => once(&mut self.priority, inner.value()?.parse()?, &inner),
-                    false => {
-                        Err(inner
-                            .error("expected `priority = N`; each listener chooses its entity, and added or removed"))
-                    }
-                })
+                meta.parse_nested_meta(|inner| once(&mut self.priority, priority(&inner)?, &inner))
             }
+            "priority" => Err(meta.error("a priority belongs to `event`: write `event(priority = N)`")),
             _ => Err(meta.error(format!("unknown option; expected {KNOWN}"))),
         }
     }
@@ -148,16 +139,15 @@ impl Attributes {
         Ok(())
     }
 
-    fn check(&self) -> Result<()> {
-        if let (Some(_), Some(mode)) = (self.transient, self.cleanup.as_ref().filter(|mode| *mode == "destroy")) {
-            let message =
-                "a transient component cannot destroy its entity: a machine without it would fall out of step";
-            return Err(Error::new(mode.span(), message));
+    fn check(&mut self, errors: &Errors) {
+        if let Some(mode) = self.cleanup.take_if(|mode| self.transient.is_some() && mode == "destroy") {
+            let message = "a transient component cannot destroy its entity, since a machine without it would fall \
+                           out of step; use `cleanup = remove`, or drop `transient`";
+            errors.on(mode, message);
         }
         if let (Some(_), Some(option)) = (self.no_accessors, self.accessor.as_ref().or(self.prefix.as_ref())) {
-            return Err(Error::new(option.span(), "this names accessors, but `no_accessors` turns them off"));
+            errors.on(option, "this names accessors, but `no_accessors` turns them off; remove one of the two");
         }
-        Ok(())
     }
 
     /// Where the component is marked as a key, or as something that implies it.

@@ -3,9 +3,10 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Error, Field, Generics, Member, Path, Result, Type, parse_quote, parse_quote_spanned};
+use syn::{Data, DeriveInput, Field, Generics, Member, Path, Type, parse_quote, parse_quote_spanned};
 
 use crate::attributes::{Attributes, Index};
+use crate::errors::Errors;
 use crate::{accessors, library_path};
 
 pub struct Component<'a> {
@@ -30,30 +31,33 @@ pub fn field_name(member: &Member) -> String {
     }
 }
 
-pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
-    let component = Component::new(input)?;
+pub fn expand(input: &DeriveInput) -> TokenStream {
+    let errors = Errors::default();
+    let component = Component::new(input, &errors);
     let (main, markers) = (component.main_impl(), component.marker_impls());
-    let accessors =
-        if component.attributes.no_accessors.is_some() { None } else { Some(accessors::expand(&component)?) };
-    Ok(quote!(#main #markers #accessors))
+    let accessors = component.attributes.no_accessors.is_none().then(|| accessors::expand(&component, &errors));
+    quote!(#errors #main #markers #accessors)
 }
 
 impl<'a> Component<'a> {
-    fn new(input: &'a DeriveInput) -> Result<Self> {
-        let attributes = Attributes::parse(input)?;
-        if let Some(lifetime) = input.generics.lifetimes().next() {
-            return Err(Error::new_spanned(lifetime, "a component cannot borrow; let it own its data"));
+    fn new(input: &'a DeriveInput, errors: &Errors) -> Self {
+        let mut attributes = Attributes::parse(input, errors);
+        let mut generics = input.generics.clone();
+        for syn::LifetimeParam { lifetime, .. } in input.generics.lifetimes() {
+            errors.on(lifetime, "a component cannot borrow; let it own its data");
+            generics.make_where_clause().predicates.push(parse_quote!(#lifetime: 'static));
+            attributes.no_accessors = Some(lifetime.span());
         }
         let is_flag = matches!(&input.data, Data::Struct(data) if data.fields.iter().all(is_phantom));
         if let Some(span) = attributes.key_span().filter(|_| is_flag) {
-            return Err(Error::new(span, "a flag has no value to be a key; select its entities with a matcher"));
+            errors.at(span, "a flag has no value to be a key; select its entities with a matcher");
+            (attributes.key, attributes.indices) = (None, Vec::new());
         }
         if let Some(prefix) = attributes.prefix.as_ref().filter(|_| !is_flag) {
-            return Err(Error::new(prefix.span(), "only a flag has a prefix, and this component has data"));
+            errors.on(prefix, "only a flag has a prefix, and this component has data; rename it with `accessor`");
         }
         let (name, arguments) = (&input.ident, input.generics.split_for_impl().1);
         let ty: Type = parse_quote!(#name #arguments);
-        let mut generics = input.generics.clone();
         if !generics.params.is_empty() {
             let bounds = &mut generics.make_where_clause().predicates;
             bounds.extend(input.generics.type_params().map(|parameter| -> syn::WherePredicate {
@@ -71,12 +75,16 @@ impl<'a> Component<'a> {
             }
         }
         let library = attributes.library.clone().unwrap_or_else(library_path);
-        Ok(Self { input, attributes, library, ty, generics, is_flag })
+        Self { input, attributes, library, ty, generics, is_flag }
     }
 
     /// `span` is where a missing `Clone` or `Hash` is reported.
     fn implement(&self, span: Span, name: TokenStream, body: TokenStream) -> TokenStream {
-        let (library, (parameters, arguments, bounds)) = (&self.library, self.generics.split_for_impl());
+        self.implement_where(&self.generics, span, name, body)
+    }
+
+    fn implement_where(&self, generics: &Generics, span: Span, name: TokenStream, body: TokenStream) -> TokenStream {
+        let (library, (parameters, arguments, bounds)) = (&self.library, generics.split_for_impl());
         let mut ident = self.input.ident.clone();
         ident.set_span(ident.span().located_at(span));
         quote!(#[automatically_derived] impl #parameters #library::#name for #ident #arguments #bounds { #body })
@@ -103,7 +111,9 @@ impl<'a> Component<'a> {
             let field = option(field.as_ref().map(|field| field_name(&field.0).into_token_stream()));
             quote!(#library::__private::IndexDecl::of::<Self, #nth>(#field, #primary))
         });
+        let access = if attributes.key_span().is_some() { quote!(Keyed) } else { quote!(InPlace) };
         let body = quote! {
+            type Access = #library::__private::#access;
             const NAME: &'static str = #name;
             const META: #library::__private::Meta<Self> = #library::__private::Meta {
                 aliases: &[#(#aliases),*],
@@ -121,11 +131,12 @@ impl<'a> Component<'a> {
 
     fn marker_impls(&self) -> TokenStream {
         let (attributes, library, own) = (&self.attributes, &self.library, self.input.ident.span());
-        let mut impls = match attributes.key_span() {
-            Some(span) => self.implement(span, quote!(Key), quote!()),
-            None => self.implement(own, quote!(Writable), quote!()),
-        };
-        impls.extend(attributes.unique.map(|span| self.implement(span, quote!(Unique), quote!())));
+        let mut impls = TokenStream::new();
+        impls.extend(attributes.key_span().map(|span| self.implement(span, quote!(Key), quote!())));
+        let declared = quote!(
+            const USE_THE_UNIQUE_ATTRIBUTE_INSTEAD: () = ();
+        );
+        impls.extend(attributes.unique.map(|span| self.implement(span, quote!(Unique), declared)));
         impls.extend(attributes.event.map(|span| self.implement(span, quote!(Listenable), quote!())));
         if let (true, Data::Struct(data)) = (self.is_flag, &self.input.data) {
             let members = data.fields.members();
@@ -134,13 +145,16 @@ impl<'a> Component<'a> {
             impls.extend(self.implement(own, quote!(Flag), body));
         }
         for (nth, index) in attributes.indices.iter().enumerate() {
+            // Assumed here, so that a missing `Clone` is reported once, for `Key`.
+            let mut generics = self.generics.clone();
+            generics.make_where_clause().predicates.push(parse_quote!(for<'__a> Self: #library::Key));
             let (key, value): (Type, _) = match &index.field {
                 Some((member, ty)) => (ty.clone(), quote!(&self.#member)),
                 None => (parse_quote_spanned!(index.span=> Self), quote!(self)),
             };
             let key = quote_spanned!(index.span=> type Key = #key;);
             let body = quote!(#key fn key(&self) -> &<Self as #library::Indexed<#nth>>::Key { #value });
-            impls.extend(self.implement(index.span, quote!(Indexed<#nth>), body));
+            impls.extend(self.implement_where(&generics, index.span, quote!(Indexed<#nth>), body));
         }
         impls
     }

@@ -3,11 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Field, Member, Path, Result, parse_quote};
+use syn::{Data, DeriveInput, Field, Member, Path, parse_quote};
 
-use crate::attributes::{bare, each_option, text};
 use crate::component::field_name;
+use crate::errors::Errors;
 use crate::library_path;
+use crate::options::{self, bare, each_option, once};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -16,56 +17,51 @@ enum Role {
     Skip,
 }
 
-fn role(field: &Field) -> Result<Role> {
-    let mut role = Role::Context;
-    each_option(&field.attrs, "contexts", |option, meta| {
+/// A field with a bad option is skipped, since it is hardly a context.
+fn role(field: &Field, errors: &Errors) -> Role {
+    let mut role = None;
+    each_option(&field.attrs, "contexts", errors, |option, meta| {
         let marked = match option {
             "state" => Role::State,
             "skip" => Role::Skip,
             _ => return Err(meta.error("unknown option; expected `state` or `skip`")),
         };
-        bare(option, &meta)?;
-        match std::mem::replace(&mut role, marked) {
-            Role::Context => Ok(()),
-            _ => Err(meta.error("a field is either `state` or `skip`, and says so once")),
-        }
-    })?;
-    Ok(role)
+        bare(option, meta)?;
+        once(&mut role, marked, meta).map_err(|_| meta.error("a field is either `state` or `skip`; keep one"))
+    });
+    let marked = field.attrs.iter().any(|attribute| attribute.path().is_ident("contexts"));
+    role.unwrap_or(if marked { Role::Skip } else { Role::Context })
 }
 
-fn library(input: &DeriveInput) -> Result<Path> {
+fn library(input: &DeriveInput, errors: &Errors) -> Path {
     let mut library = None;
-    each_option(&input.attrs, "contexts", |option, meta| match option {
-        "crate" => text(option, &meta)?.parse().map(|path| library = Some(path)),
+    each_option(&input.attrs, "contexts", errors, |option, meta| match option {
+        "crate" => once(&mut library, options::library(meta)?, meta),
         _ => Err(meta.error("the struct takes only `crate`; put `state` and `skip` on its fields")),
-    })?;
-    Ok(library.unwrap_or_else(library_path))
+    });
+    library.unwrap_or_else(library_path)
 }
 
-fn check_contexts(input: &DeriveInput, contexts: &[(&Field, Member)]) -> Result<()> {
-    let kind = |field: &Field| field.ty.to_token_stream().to_string();
-    for (position, (field, _)) in contexts.iter().enumerate() {
-        if contexts[..position].iter().any(|(earlier, _)| kind(earlier) == kind(field)) {
-            let message = "two fields are contexts of one kind, so a system could not tell them apart; \
-                           declare another kind with `context!`, or mark this one `#[contexts(skip)]`";
-            return Err(Error::new_spanned(&field.ty, message));
-        }
-    }
-    if contexts.is_empty() {
-        return Err(Error::new_spanned(&input.ident, "this struct has no context; add a field of type `Context<…>`"));
-    }
-    Ok(())
+fn same_type(left: &Field, right: &Field) -> bool {
+    left.ty.to_token_stream().to_string() == right.ty.to_token_stream().to_string()
 }
 
-pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
-    let Data::Struct(data) = &input.data else {
-        return Err(Error::new_spanned(&input.ident, "only a struct can hold contexts"));
+pub fn expand(input: &DeriveInput) -> TokenStream {
+    let errors = Errors::default();
+    let library = library(input, &errors);
+    let fields = match &input.data {
+        Data::Struct(data) => &data.fields,
+        _ => &syn::Fields::Unit,
     };
-    let library = library(input)?;
-    let (mut contexts, mut visits, mut states) = (Vec::new(), Vec::new(), Vec::new());
-    for (field, member) in data.fields.iter().zip(data.fields.members()) {
+    let (mut contexts, mut visits, mut states) = (Vec::<(&Field, Member)>::new(), Vec::new(), Vec::new());
+    for (field, member) in fields.iter().zip(fields.members()) {
         let (ty, name) = (&field.ty, field_name(&member));
-        match role(field)? {
+        match role(field, &errors) {
+            Role::Context if contexts.iter().any(|(earlier, _)| same_type(earlier, field)) => {
+                let message = "two fields have this type, so a system could not tell them apart; declare another \
+                               kind of context with `context!`, or mark this field `#[contexts(skip)]`";
+                errors.on(ty, message);
+            }
             Role::Context => {
                 visits.push(quote!(visitor.context::<<#ty as #library::__private::IsContext>::Schema>(#name);));
                 contexts.push((field, member));
@@ -86,7 +82,11 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
             Role::Skip => {}
         }
     }
-    check_contexts(input, &contexts)?;
+    if !matches!(input.data, Data::Struct(_)) {
+        errors.on(&input.ident, "only a struct can hold contexts; make each a field of one");
+    } else if contexts.is_empty() {
+        errors.on(&input.ident, "this struct has no context; add a field of type `Context<…>`");
+    }
 
     let name = &input.ident;
     let mut generics = input.generics.clone();
@@ -103,8 +103,21 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
             }
         }
     });
-    let (Field { ty: first, vis: visibility, .. }, member) = &contexts[0];
-    Ok(quote! {
+    let default_context = contexts.first().map(|(Field { ty: first, vis: visibility, .. }, member)| {
+        quote! {
+            #[allow(dead_code)]
+            impl #parameters #name #arguments #bounds {
+                /// The first context.
+                #visibility fn default_context(&self) -> &#first { &self.#member }
+
+                /// The first context, to change.
+                #visibility fn default_context_mut(&mut self) -> &mut #first { &mut self.#member }
+            }
+        }
+    });
+    quote! {
+        #errors
+
         const _: () = {
             #[allow(unused_imports)]
             use #library::__private::Lacking as _;
@@ -118,14 +131,6 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         };
 
         #(#includes)*
-
-        #[allow(dead_code)]
-        impl #parameters #name #arguments #bounds {
-            /// The first context.
-            #visibility fn default_context(&self) -> &#first { &self.#member }
-
-            /// The first context, to change.
-            #visibility fn default_context_mut(&mut self) -> &mut #first { &mut self.#member }
-        }
-    })
+        #default_context
+    }
 }

@@ -5,74 +5,24 @@
 //! through `SetMember`, so their paths need not be in scope.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream};
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, LitInt, LitStr, Path, PathArguments, Result, Token, Type, Visibility};
+use syn::{LitStr, PathArguments, Type, Visibility};
 
-enum Item {
-    Component(Box<Type>, Option<LitStr>),
-    Set(Path),
-}
+use crate::list::{Declaration, Item};
 
-impl Parse for Item {
-    fn parse(input: ParseStream) -> Result<Self> {
-        if input.parse::<Option<Token![..]>>()?.is_some() {
-            return input.call(Path::parse_mod_style).map(Self::Set);
-        }
-        let ty = input.parse()?;
-        let name = input.parse::<Option<Token![as]>>()?.map(|_| input.parse()).transpose()?;
-        Ok(Self::Component(ty, name))
-    }
-}
+/// Tells apart the sets that one macro declares, which share their place in the source.
+static SETS_DECLARED: AtomicUsize = AtomicUsize::new(0);
 
-pub struct Declaration {
-    /// The sizes of the sets that have called back, in the order listed.
-    sizes: Vec<usize>,
-    /// All that follows the sizes, to pass on to the next set.
-    tokens: TokenStream,
-    library: Ident,
-    is_set: bool,
-    attributes: Vec<Attribute>,
-    visibility: Visibility,
-    local: Option<Ident>,
-    name: Ident,
-    items: Punctuated<Item, Token![,]>,
-}
-
-impl Parse for Declaration {
-    fn parse(input: ParseStream) -> Result<Self> {
-        let mut sizes = Vec::new();
-        while input.peek(LitInt) {
-            sizes.push(input.parse::<LitInt>()?.base10_parse()?);
-        }
-        let tokens = input.fork().parse()?;
-        let library = input.call(Ident::parse_any)?;
-        let is_set = input.parse::<Ident>()? == "set";
-        let attributes = input.call(Attribute::parse_outer)?;
-        let visibility = input.parse()?;
-        let first: Ident = input.parse()?;
-        let (local, name) =
-            if first == "local" && input.peek(syn::Ident) { (Some(first), input.parse()?) } else { (None, first) };
-        if let Some(local) = local.as_ref().filter(|_| is_set) {
-            return Err(Error::new(local.span(), "only a context can be `local`"));
-        }
-        if input.parse::<Option<Token![:]>>()?.is_none() {
-            return Err(input.error(format!("expected `:` and the components, as in `{name}: Position, Velocity`")));
-        }
-        let items = Punctuated::parse_terminated(input)?;
-        Ok(Self { sizes, tokens, library, is_set, attributes, visibility, local, name, items })
-    }
-}
-
-/// A component of the list: its type, and a constant expression for its name.
+/// A component of the list: its type, a constant expression for its name, and where it is listed.
 struct Member {
     ty: TokenStream,
     name: TokenStream,
+    span: Span,
 }
 
 /// The type arguments as written, which tell `Tag<Red>` from `Tag<Blue>` by name.
@@ -92,15 +42,15 @@ fn arguments(ty: &Type) -> Option<String> {
 }
 
 impl Declaration {
-    pub fn expand(&self) -> Result<TokenStream> {
+    pub fn expand(&self) -> TokenStream {
         let mut sets = self.items.iter().filter_map(|item| if let Item::Set(path) = item { Some(path) } else { None });
         if let Some(set) = sets.nth(self.sizes.len()) {
             let Self { library, tokens, .. } = self;
             let sizes = self.sizes.iter().map(|&size| Literal::usize_unsuffixed(size));
-            return Ok(quote!(#set! { [#library::__private::declare] [#(#sizes)*] #tokens }));
+            return quote!(#set! { [#library::__private::declare] [#(#sizes)*] #tokens });
         }
-        let members = self.members()?;
-        let Self { attributes, visibility, name, .. } = self;
+        let members = self.members();
+        let Self { attributes, visibility, name, errors, .. } = self;
         let (body, doc) = if self.is_set {
             (self.set(&members), "A set of components.")
         } else {
@@ -108,34 +58,34 @@ impl Declaration {
         };
         let documented = attributes.iter().any(|attribute| attribute.path().is_ident("doc"));
         let doc = (!documented).then(|| quote!(#[doc = #doc]));
-        Ok(quote! {
+        quote! {
+            #errors
+
             #(#attributes)*
             #doc
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
             #visibility struct #name;
 
             #body
-        })
+        }
     }
 
-    fn members(&self) -> Result<Vec<Member>> {
+    fn members(&self) -> Vec<Member> {
         let library = &self.library;
-        let (mut members, mut sizes, mut listed) = (Vec::new(), self.sizes.iter(), std::collections::HashSet::new());
+        let (mut members, mut sizes) = (Vec::new(), self.sizes.iter());
         for item in &self.items {
+            let span = item.span();
             match item {
                 Item::Set(set) => members.extend((0..sizes.next().copied().unwrap_or(0)).map(|nth| {
                     let member = quote_spanned!(set.span()=> <#set as #library::__private::SetMember<#nth>>);
-                    Member { ty: quote_spanned!(set.span()=> #member::Type), name: quote!(#member::NAME) }
+                    Member { ty: quote_spanned!(set.span()=> #member::Type), name: quote!(#member::NAME), span }
                 })),
                 Item::Component(ty, name) => {
-                    if !listed.insert(ty.to_token_stream().to_string()) {
-                        return Err(Error::new_spanned(ty, "this component is listed twice; remove one"));
-                    }
-                    members.push(Member { ty: ty.to_token_stream(), name: self.name_of(ty, name.as_ref()) });
+                    members.push(Member { ty: ty.to_token_stream(), name: self.name_of(ty, name.as_ref()), span });
                 }
             }
         }
-        Ok(members)
+        members
     }
 
     fn name_of(&self, ty: &Type, given: Option<&LitStr>) -> TokenStream {
@@ -152,7 +102,7 @@ impl Declaration {
 
     fn set(&self, members: &[Member]) -> TokenStream {
         let Self { library, visibility, name, .. } = self;
-        let impls = members.iter().enumerate().map(|(nth, Member { ty, name: member })| {
+        let impls = members.iter().enumerate().map(|(nth, Member { ty, name: member, .. })| {
             quote! {
                 impl #library::__private::SetMember<#nth> for #name {
                     type Type = #ty;
@@ -162,7 +112,7 @@ impl Declaration {
         });
         // Exported macros share the crate's root, so the name tells where the set is declared.
         let (mut place, span) = (DefaultHasher::new(), name.span().unwrap());
-        (span.file(), span.line(), span.column(), self.tokens.to_string()).hash(&mut place);
+        (span.file(), span.line(), span.column(), SETS_DECLARED.fetch_add(1, Ordering::Relaxed)).hash(&mut place);
         let callback = format_ident!("__ferritas_set_{name}_{:x}", place.finish());
         let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
         let size = Literal::usize_unsuffixed(members.len());
@@ -185,7 +135,7 @@ impl Declaration {
     fn context(&self, members: &[Member]) -> TokenStream {
         let Self { library, name, .. } = self;
         let private = quote!(#library::__private);
-        let infos = members.iter().enumerate().map(|(index, Member { ty, name })| {
+        let infos = members.iter().enumerate().map(|(index, Member { ty, name, .. })| {
             quote! {
                 #library::ComponentInfo::of::<#ty>(#name, #index, #private::Abilities {
                     clone: #private::Probe::<#ty>::CLONE,
@@ -196,9 +146,16 @@ impl Declaration {
                 })
             }
         });
-        let has = members.iter().enumerate().map(|(index, Member { ty, .. })| {
-            quote!(unsafe impl #library::Has<#ty> for #name { const INDEX: usize = #index; })
+        let has = members.iter().enumerate().map(|(index, Member { ty, span, .. })| {
+            let mut name = name.clone();
+            name.set_span(name.span().located_at(*span));
+            quote_spanned!(*span=> unsafe impl #library::Has<#ty> for #name { const INDEX: usize = #index; })
         });
+        // One call for each member, so that the error points at the one that clashes.
+        let clashes = members
+            .iter()
+            .enumerate()
+            .map(|(index, Member { span, .. })| quote_spanned!(*span=> __clash.refuse_at(#index);));
         let shared = members
             .iter()
             .filter(|_| self.local.is_none())
@@ -229,7 +186,8 @@ impl Declaration {
                 #(#has)*
                 #local
                 #(#shared)*
-                #private::check_schema(#text, <#name as #library::Schema>::COMPONENTS);
+                let __clash = #private::check_schema(#text, <#name as #library::Schema>::COMPONENTS);
+                #(#clashes)*
             };
         }
     }

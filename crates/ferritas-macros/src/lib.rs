@@ -5,12 +5,15 @@ mod attributes;
 mod component;
 mod contexts;
 mod declare;
+mod errors;
+mod list;
+mod options;
 mod reserved;
 
 use proc_macro::TokenStream;
 use proc_macro_crate::{FoundCrate, crate_name};
 use quote::format_ident;
-use syn::{DeriveInput, Error, Path, parse_macro_input, parse_quote};
+use syn::{DeriveInput, Path, parse_macro_input, parse_quote};
 
 /// Makes a struct or an enum a component, and generates its accessors.
 ///
@@ -46,7 +49,7 @@ use syn::{DeriveInput, Error, Path, parse_macro_input, parse_quote};
 /// | `crate = "…"` | the path of ferritas, where another crate re-exports it |
 #[proc_macro_derive(Component, attributes(component))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
-    component::expand(&parse_macro_input!(input as DeriveInput)).unwrap_or_else(Error::into_compile_error).into()
+    component::expand(&parse_macro_input!(input as DeriveInput)).into()
 }
 
 /// Makes a struct of contexts something that features run on, and that can be snapshotted and saved.
@@ -62,14 +65,14 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 /// struct itself, `#[contexts(crate = "…")]` gives the path of ferritas.
 #[proc_macro_derive(Contexts, attributes(contexts))]
 pub fn derive_contexts(input: TokenStream) -> TokenStream {
-    contexts::expand(&parse_macro_input!(input as DeriveInput)).unwrap_or_else(Error::into_compile_error).into()
+    contexts::expand(&parse_macro_input!(input as DeriveInput)).into()
 }
 
 /// The body of `context!` and `component_set!`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn declare(input: TokenStream) -> TokenStream {
-    parse_macro_input!(input as declare::Declaration).expand().unwrap_or_else(Error::into_compile_error).into()
+    parse_macro_input!(input as list::Declaration).expand().into()
 }
 
 /// The path of ferritas, under whichever name the user's manifest gives it.

@@ -7,12 +7,14 @@ const ENTITY: &str = "add destroy exists get handle has modify remove replace se
 const STANDARD: &str = "clone clone_from clone_into drop fmt into to_owned try_into";
 
 /// Of `Context` and the traits in the prelude that it has. Every name that starts with `try_` counts too.
-const CONTEXT: &str = "add add_by_index add_index add_multi_index apply_inbox build checksum components_of contains contexts \
-    copy_of create creation_index destroy destroy_all destroy_members diff entities entities_with entity entity_mut \
-    entity_with find_by_creation_index find_by_name force_portable get get_by_index group groups has has_all has_any inbox inspect \
-    is_empty len listen load lookup members modify modify_many name_of named_entities notify_listeners on on_local owners \
-    query query_in read read_in release remove remove_all remove_by_index remove_unique rename replace replace_by_index \
-    replace_unique reserve reset restore retain retained_entities run_cleanups save set set_unique shrink_to_fit snapshot \
+const CONTEXT: &str = "\
+    add add_by_index add_index add_multi_index apply_inbox build checksum components_of contains contexts copy_of \
+    create creation_index destroy destroy_all destroy_members diff entities entities_with entity entity_count \
+    entity_mut entity_with find_by_creation_index find_by_name force_portable get get_by_index group groups has \
+    has_all has_any inbox inspect is_empty len listen load lookup members modify modify_many name_of named_entities \
+    notify_listeners on on_local owners query query_in read read_each read_in release remove remove_all \
+    remove_by_index remove_unique rename replace replace_by_index replace_unique reserve reset restore retain \
+    retained_entities run_cleanups save schema_components schema_name set set_unique shrink_to_fit snapshot \
     snapshot_into spawn spawn_batch take unique unique_entity walk with_start_index withhold_listeners";
 
 /// What has a method called `name`, for an accessor that entities carry, and perhaps the context too.

@@ -2,6 +2,7 @@
 #![doc(hidden)]
 
 use crate::component::{Component, Flag, Unique};
+pub use crate::component::{InPlace, Keyed};
 use crate::context::{Context, EntityBuilder, EntityMut, EntityRef, Verb, no_unique};
 use crate::entity::Entity;
 use crate::error::fail;

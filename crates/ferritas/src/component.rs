@@ -7,7 +7,8 @@ use crate::index::IndexDecl;
 /// Data that an entity can have. Implement it with [`#[derive(Component)]`](derive@crate::Component).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
-    note = "add `#[derive(Component)]` to it, or wrap it in a struct that has the derive"
+    note = "add `#[derive(Component)]` to it, or wrap it in a struct that has the derive",
+    note = "if it is a set of components, list it as `..{Self}`"
 )]
 pub trait Component: Sized + 'static {
     /// The name in errors, tools and saves: the type's own, unless `#[component(name = "…")]` is given.
@@ -15,6 +16,10 @@ pub trait Component: Sized + 'static {
 
     #[doc(hidden)]
     const META: Meta<Self>;
+
+    /// `InPlace`, or `Keyed` for a key.
+    #[doc(hidden)]
+    type Access;
 }
 
 /// What the attributes of a component say.
@@ -61,7 +66,11 @@ pub trait Flag: Component {
     message = "`{Self}` is not unique",
     note = "mark it `#[component(unique)]`, or name the entity that you mean"
 )]
-pub trait Unique: Component {}
+pub trait Unique: Component {
+    /// A context enforces only what the attribute declares, so this keeps the trait from being implemented by hand.
+    #[doc(hidden)]
+    const USE_THE_UNIQUE_ATTRIBUTE_INSTEAD: ();
+}
 
 /// A component that listeners can follow: `#[component(event)]`.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no listeners", note = "mark it `#[component(event)]`")]
@@ -72,15 +81,33 @@ pub trait Listenable: Component + Clone {}
     message = "`{Self}` is not a key, so an index cannot depend on it",
     note = "mark it `#[component(key)]`"
 )]
-pub trait Key: Component + Clone {}
+pub trait Key: Component<Access = Keyed> + Clone {}
 
 /// A component that may be borrowed mutably: every one that is not a [`Key`].
+pub trait Writable: Component + NotAKey {}
+
+impl<T: Component + NotAKey> Writable for T {}
+
+/// Seals [`Writable`].
+pub trait NotAKey {}
+
+impl<T: Component<Access: Lends<T>>> NotAKey for T {}
+
+#[doc(hidden)]
+pub struct InPlace;
+
+#[doc(hidden)]
+pub struct Keyed;
+
+/// Carries the error of [`Writable`]: for `&mut T`, rustc passes over the message of a trait that `T` itself lacks.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be borrowed mutably, because an index is keyed on it",
+    message = "`{T}` cannot be borrowed mutably, because an index is keyed on it",
     label = "the index would go stale",
     note = "use `replace` or `modify`, which move the entity to its new key"
 )]
-pub trait Writable: Component {}
+pub trait Lends<T> {}
+
+impl<T> Lends<T> for InPlace {}
 
 /// A component with a declared index. `N` counts its indices in the order they are written.
 #[diagnostic::on_unimplemented(

@@ -81,6 +81,7 @@ impl Terms {
         None
     }
 
+    #[track_caller]
     pub(crate) const fn refuse_aliasing<C: Schema>(&self) {
         if let Some(index) = self.repeated(true) {
             let name = C::COMPONENTS[index].name();
@@ -88,10 +89,11 @@ impl Terms {
         }
     }
 
+    #[track_caller]
     pub(crate) const fn refuse_repeats<C: Schema>(&self) {
         if let Some(index) = self.repeated(false) {
             let name = C::COMPONENTS[index].name();
-            ConstText::refuse(&["the bundle has `", name, "` twice, but an entity can have it only once."]);
+            ConstText::refuse(&["the bundle has `", name, "` twice, but an entity can have it only once. Remove one."]);
         }
     }
 

@@ -7,7 +7,9 @@ pub(crate) struct ConstText {
 }
 
 impl ConstText {
-    /// Stops the build with `parts` as the message.
+    /// Stops the build with `parts` as the message. The error leaves out the frames of callers that are
+    /// `#[track_caller]` too.
+    #[track_caller]
     pub(crate) const fn refuse(parts: &[&str]) -> ! {
         let mut text = Self { bytes: [0; 512], len: 0 };
         let mut part = 0;

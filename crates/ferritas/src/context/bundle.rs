@@ -12,6 +12,10 @@ use crate::terms::{Listed, for_tuples};
 pub trait Bundle<C: Schema>: Parts<C> + 'static {}
 
 pub trait Parts<C: Schema>: Listed<C> + Sized {
+    /// Stops the build if a component repeats. The error shows the user's line only if the function that
+    /// the user calls reads it, so each does.
+    const DISTINCT: () = Self::TERMS.refuse_repeats::<C>();
+
     /// How closely the most closely watched of the components is watched.
     fn watch(storage: &Storage<C>) -> u8;
 

@@ -32,20 +32,22 @@ impl<C: Schema> Context<C> {
     /// If another entity has one of its unique components or primary keys.
     #[inline(always)]
     #[track_caller]
-    pub fn spawn(&mut self, bundle: impl Bundle<C>) -> Entity<C> {
+    pub fn spawn<B: Bundle<C>>(&mut self, bundle: B) -> Entity<C> {
+        let () = B::DISTINCT;
         self.try_spawn(bundle).or_panic()
     }
 
     /// Like [`spawn`](Self::spawn), but returns the error.
     #[inline(always)]
-    pub fn try_spawn(&mut self, bundle: impl Bundle<C>) -> Result<Entity<C>, Error> {
+    pub fn try_spawn<B: Bundle<C>>(&mut self, bundle: B) -> Result<Entity<C>, Error> {
+        let () = B::DISTINCT;
         self.spawn_directly(bundle).or_else(|bundle| self.spawn_in_general(bundle))
     }
 
     /// Gives the bundle back unless only collectors watch.
     #[inline(always)]
     fn spawn_directly<B: Bundle<C>>(&mut self, bundle: B) -> Result<Entity<C>, B> {
-        const { B::TERMS.refuse_repeats::<C>() };
+        let () = B::DISTINCT;
         let level = B::watch(&self.storage) | self.alert | self.lifecycle;
         if level > COLLECTED {
             return Err(bundle);
@@ -145,6 +147,7 @@ impl<C: Schema> Context<C> {
     /// If a unique component or a primary key would be there twice. Then none is spawned.
     #[track_caller]
     pub fn spawn_batch<B: Bundle<C>>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity<C>> {
+        let () = B::DISTINCT;
         self.try_spawn_batch(bundles).or_panic()
     }
 
@@ -153,6 +156,7 @@ impl<C: Schema> Context<C> {
         &mut self,
         bundles: impl IntoIterator<Item = B>,
     ) -> Result<Vec<Entity<C>>, Error> {
+        let () = B::DISTINCT;
         self.catch_up()?;
         // A panic in the iterator still leaves queued edits to be dealt with.
         let outcome = self.guarded(|this| {

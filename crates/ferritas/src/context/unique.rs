@@ -8,6 +8,7 @@ use crate::storage::{Has, Schema};
 use crate::text::ConstText;
 
 /// Creating or destroying an entity changes later handles, which a transient component must not.
+#[track_caller]
 const fn refuse_transient<T: Unique>() {
     if T::META.transient {
         let cure = "` is transient, so it cannot have an entity of its own. Add it to an entity that exists anyway.";

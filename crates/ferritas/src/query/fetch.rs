@@ -50,6 +50,9 @@ pub unsafe trait Fetch<C: Schema>: Sized {
     type Exclusive<'a>;
 
     const TERMS: Terms;
+    /// Stops the build if the terms alias. The error shows the user's line only if the function that the
+    /// user calls reads it, so each does.
+    const UNALIASED: () = Self::TERMS.refuse_aliasing::<C>();
     /// Whether `mask` selects only live slots.
     const REQUIRES: bool = false;
     /// Whether losing a component can make an entity match.

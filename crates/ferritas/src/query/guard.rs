@@ -91,7 +91,7 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
     /// The items, and a view for reading what the query does not write, of any entity.
     #[inline(always)]
     pub fn split(&mut self) -> (Iter<'_, C, Q>, Others<'_, C, Q>) {
-        const { Q::TERMS.refuse_aliasing::<C>() };
+        let () = Q::UNALIASED;
         if self.writes.open.is_none() {
             self.writes.begin(const { &Q::TERMS }, Q::constrain);
         }
@@ -142,12 +142,14 @@ impl<C: Schema> Context<C> {
     /// A query that borrows one component mutably and again, such as `(&mut A, &A)`, fails to build.
     #[inline]
     pub fn query<Q: QueryData<C>>(&mut self) -> Query<'_, C, Q> {
+        let () = Q::UNALIASED;
         Query { writes: Writes { context: self, filter: None, open: None, reach: 0 }, data: PhantomData }
     }
 
     /// Like [`query`](Self::query), for the members of a group or a matcher only.
     #[track_caller]
     pub fn query_in<'s, Q: QueryData<C>>(&mut self, selection: impl Selection<'s, C>) -> Query<'_, C, Q> {
+        let () = Q::UNALIASED;
         let filter = selection.resolve(self).pattern.clone();
         let mut query = self.query();
         query.writes.filter = Some(filter);

@@ -21,6 +21,7 @@ impl<C: Schema> Context<C> {
         entities: [Entity<C>; N],
         edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]),
     ) {
+        let () = Q::UNALIASED;
         self.try_modify_many::<Q, N>(entities, edit).or_panic();
     }
 
@@ -30,7 +31,7 @@ impl<C: Schema> Context<C> {
         entities: [Entity<C>; N],
         edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]),
     ) -> Result<(), Error> {
-        const { Q::TERMS.refuse_aliasing::<C>() };
+        let () = Q::UNALIASED;
         let mut pattern = Pattern::default();
         Q::constrain(&mut pattern);
         self.write_entities(const { &Q::TERMS }, &pattern, &entities, |storage| {

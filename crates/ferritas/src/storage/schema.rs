@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 use super::ComponentInfo;
-use crate::component::Component;
 use crate::text::{ConstText, equal, stable_hash};
 
 /// The most components that one context can declare.
@@ -45,7 +44,7 @@ pub unsafe trait Schema: Sized + 'static {
     label = "`{Self}` does not declare `{T}`",
     note = "add it to `context!({Self}: …)`, or use the context that has it"
 )]
-pub unsafe trait Has<T: Component>: Schema {
+pub unsafe trait Has<T>: Schema {
     /// The lookup index of `T`.
     const INDEX: usize;
 }
@@ -116,11 +115,40 @@ pub trait SetMember<const N: usize> {
     const NAME: &'static str;
 }
 
-/// Stops the build if a context has too many components, or two that answer to one name.
-pub const fn check_schema(context: &str, components: &[ComponentInfo]) {
+/// The first component of a context that answers to the name of another, if there is one, with that name.
+pub struct Clash {
+    context: &'static str,
+    found: Option<(usize, &'static str)>,
+}
+
+impl Clash {
+    /// Stops the build if it is the component at `index`.
+    #[track_caller]
+    pub const fn refuse_at(&self, index: usize) {
+        match self.found {
+            Some((found, name)) if found == index => ConstText::refuse(&[
+                "the context `",
+                self.context,
+                "` has two components that answer to `",
+                name,
+                "`. If they are one type, list it once. If not, rename one with `#[component(name = \"…\")]`, or \
+                 list it as `Type as \"Name\"`.",
+            ]),
+            _ => {}
+        }
+    }
+}
+
+/// Stops the build if a context has too many components, and looks for two that answer to one name.
+#[track_caller]
+pub const fn check_schema(context: &'static str, components: &[ComponentInfo]) -> Clash {
     if components.len() > MAX_COMPONENTS {
         ConstText::refuse(&["the context `", context, "` has more than 4096 components. Split it in two."]);
     }
+    Clash { context, found: find_clash(components) }
+}
+
+const fn find_clash(components: &[ComponentInfo]) -> Option<(usize, &'static str)> {
     // A hash table with chains, since comparing all pairs would exhaust the compiler's patience.
     const NONE: usize = usize::MAX;
     let mut heads = [NONE; 1024];
@@ -131,38 +159,32 @@ pub const fn check_schema(context: &str, components: &[ComponentInfo]) {
         let head = &mut heads[stable_hash(name) as usize % 1024];
         let mut other = *head;
         while other != NONE {
-            refuse_if_equal(context, name, components[other].name());
+            if equal(name, components[other].name()) {
+                return Some((index, name));
+            }
             other = earlier[other];
         }
         earlier[index] = *head;
         *head = index;
-        check_aliases(context, components, index);
+        if let Some(alias) = taken_alias(components, index) {
+            return Some((index, alias));
+        }
         index += 1;
     }
+    None
 }
 
-const fn check_aliases(context: &str, components: &[ComponentInfo], index: usize) {
+const fn taken_alias(components: &[ComponentInfo], index: usize) -> Option<&'static str> {
     let mut aliases = components[index].aliases();
     while let [alias, rest @ ..] = aliases {
         let mut other = 0;
         while other < components.len() {
             if other != index && components[other].answers_to(alias) {
-                refuse_if_equal(context, alias, alias);
+                return Some(alias);
             }
             other += 1;
         }
         aliases = rest;
     }
-}
-
-const fn refuse_if_equal(context: &str, name: &str, other: &str) {
-    if equal(name, other) {
-        ConstText::refuse(&[
-            "the context `",
-            context,
-            "` has two components named `",
-            name,
-            "`. Rename one with `#[component(name = \"…\")]`, or list it as `Type as \"Name\"`.",
-        ]);
-    }
+    None
 }

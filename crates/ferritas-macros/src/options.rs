@@ -1,0 +1,67 @@
+//! The syntax that `#[component(…)]` and `#[contexts(…)]` share.
+
+use proc_macro2::{Span, TokenTree};
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parser;
+use syn::spanned::Spanned;
+use syn::{Attribute, Error, Ident, LitStr, Meta, Path, Result, token};
+
+use crate::errors::Errors;
+
+/// Calls `each` for every option inside the attributes called `name`, also after one has failed.
+pub fn each_option(
+    attributes: &[Attribute],
+    name: &str,
+    errors: &Errors,
+    mut each: impl FnMut(&str, &ParseNestedMeta) -> Result<()>,
+) {
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident(name)) {
+        let Meta::List(list) = &attribute.meta else {
+            errors.on(attribute, format!("expected options in parentheses: `#[{name}(…)]`"));
+            continue;
+        };
+        let tokens: Vec<_> = list.tokens.clone().into_iter().collect();
+        for option in tokens.split(|token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',')) {
+            if let [TokenTree::Literal(literal), ..] = option {
+                errors.on(literal, "expected the name of an option, without quotes");
+                continue;
+            }
+            let parser =
+                syn::meta::parser(|meta| each(&meta.path.get_ident().map(Ident::to_string).unwrap_or_default(), &meta));
+            errors.check(parser.parse2(option.iter().cloned().collect()));
+        }
+    }
+}
+
+/// Keeps the first value of an option.
+pub fn once<T>(place: &mut Option<T>, value: T, meta: &ParseNestedMeta) -> Result<()> {
+    if place.is_some() {
+        return Err(meta.error("this is given twice; remove one"));
+    }
+    *place = Some(value);
+    Ok(())
+}
+
+/// The span of an option that takes no value.
+pub fn bare(option: &str, meta: &ParseNestedMeta) -> Result<Span> {
+    if meta.input.is_empty() || meta.input.peek(token::Comma) {
+        Ok(meta.path.span())
+    } else {
+        Err(meta.error(format!("`{option}` takes no value; write it alone")))
+    }
+}
+
+pub fn text(option: &str, meta: &ParseNestedMeta) -> Result<LitStr> {
+    let text = meta.value().and_then(|value| value.parse());
+    text.map_err(|_| Error::new_spanned(&meta.path, format!("expected text in quotes: `{option} = \"…\"`")))
+}
+
+pub fn not_empty(name: LitStr) -> Result<LitStr> {
+    if name.value().is_empty() { Err(Error::new(name.span(), "a name cannot be empty")) } else { Ok(name) }
+}
+
+/// The value of `crate`.
+pub fn library(meta: &ParseNestedMeta) -> Result<Path> {
+    let path = text("crate", meta)?;
+    path.parse().map_err(|_| Error::new(path.span(), "expected the path of ferritas, as in `\"engine::ferritas\"`"))
+}
