@@ -141,7 +141,7 @@ impl<C: Schema> Storage<C> {
     {
         let value = self.column_of::<T>().find(slot, size_of::<T>())?;
         // SAFETY: as in `get`, and `self` is borrowed exclusively.
-        Some(unsafe { &mut *prefetched(value.cast()) })
+        Some(unsafe { &mut *value.cast() })
     }
 
     /// Gives `value` back if the slot already has a `T`.
@@ -155,7 +155,7 @@ impl<C: Schema> Storage<C> {
             return Err(value);
         };
         // SAFETY: `occupy` returned room for one `T`.
-        unsafe { prefetched(place.cast::<T>()).write(value) };
+        unsafe { place.cast::<T>().write(value) };
         if first {
             self.usage.insert(slot / BLOCK, C::INDEX);
         }
@@ -324,24 +324,6 @@ impl<C: Schema> Storage<C> {
     pub(crate) fn lift(&mut self, index: usize, slot: usize) {
         self.columns[index].lift(slot);
     }
-}
-
-/// Starts to load the value that is about to be overwritten. Stores that miss the cache wait for each
-/// other, while loads overlap.
-#[inline(always)]
-fn prefetched<T>(value: *mut T) -> *mut T {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    if size_of::<T>() != 0 {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: the target has SSE, and a prefetch accesses nothing.
-        unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(value.cast());
-            if !size_of::<T>().is_power_of_two() {
-                _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add(size_of::<T>() - 1));
-            }
-        }
-    }
-    value
 }
 
 fn has_avx2() -> bool {

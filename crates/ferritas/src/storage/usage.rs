@@ -5,28 +5,36 @@ use std::marker::PhantomData;
 use super::Schema;
 use crate::bits::{BLOCK, locate, ones};
 
+/// The words that start a wide row: which of the following words are not zero, and the epoch in which
+/// all of the block's columns were last found to be plain, or zero.
+const USED: usize = 0;
+const PLAIN_IN: usize = 1;
+const HEAD: usize = 2;
+
 /// For each block, a superset of the columns that have values in it.
 ///
-/// A row is one word for up to 64 components. Beyond that it starts with a word that says which of
-/// the following words are not zero.
+/// A row has a bit for each column. For more than 64 it is wide, and starts with a head.
 pub(super) struct Usage<C> {
     rows: Vec<u64>,
     /// The columns that nobody watches and whose values can be discarded by clearing a bit.
     plain: [u64; BLOCK],
+    /// Counts the changes to `plain`, from 1.
+    epoch: u64,
     schema: PhantomData<fn() -> C>,
 }
 
 impl<C: Schema> Usage<C> {
     const NARROW: bool = C::COMPONENTS.len() <= BLOCK;
-    const STRIDE: usize = if Self::NARROW { 1 } else { 1 + C::COMPONENTS.len().div_ceil(BLOCK) };
+    const STRIDE: usize = if Self::NARROW { 1 } else { HEAD + C::COMPONENTS.len().div_ceil(BLOCK) };
 
     pub(super) fn new() -> Self {
-        Self { rows: Vec::new(), plain: [0; BLOCK], schema: PhantomData }
+        Self { rows: Vec::new(), plain: [0; BLOCK], epoch: 1, schema: PhantomData }
     }
 
     pub(super) fn set_plain(&mut self, index: usize, plain: bool) {
         let (word, bit) = locate(index);
         self.plain[word] = self.plain[word] & !bit | if plain { bit } else { 0 };
+        self.epoch += 1;
     }
 
     pub(super) fn cover(&mut self, blocks: usize) {
@@ -39,6 +47,8 @@ impl<C: Schema> Usage<C> {
 
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.rows.clone_from(&other.rows);
+        // What was plain there need not be here.
+        self.epoch = self.epoch.max(other.epoch) + 1;
     }
 
     #[inline(always)]
@@ -48,8 +58,9 @@ impl<C: Schema> Usage<C> {
             self.rows[block] |= bit;
         } else {
             let row = &mut self.rows[block * Self::STRIDE..][..Self::STRIDE];
-            row[0] |= 1 << word;
-            row[1 + word] |= bit;
+            row[USED] |= 1 << word;
+            row[PLAIN_IN] = 0;
+            row[HEAD + word] |= bit;
         }
     }
 
@@ -57,7 +68,7 @@ impl<C: Schema> Usage<C> {
     #[inline]
     pub(super) fn next(&self, block: usize, from: usize) -> Option<usize> {
         let row = self.rows.get(block * Self::STRIDE..)?.get(..Self::STRIDE)?;
-        let (used, words) = if Self::NARROW { (1, row) } else { (row[0], &row[1..]) };
+        let (used, words) = if Self::NARROW { (1, row) } else { (row[USED], &row[HEAD..]) };
         let not_before = |word: usize| !crate::bits::below(from, word);
         ones(0, used).find_map(|word| ones(word, words[word] & not_before(word)).next())
     }
@@ -80,14 +91,17 @@ impl<C: Schema> Usage<C> {
             }
             return plain;
         }
-        let (used, words) = self.rows[block * Self::STRIDE..][..Self::STRIDE].split_at_mut(1);
-        if ones(0, used[0]).any(|word| words[word] & !self.plain[word] != 0) {
-            return false;
+        let (head, words) = self.rows[block * Self::STRIDE..][..Self::STRIDE].split_at_mut(HEAD);
+        if head[PLAIN_IN] != self.epoch {
+            if ones(0, head[USED]).any(|word| words[word] & !self.plain[word] != 0) {
+                return false;
+            }
+            head[PLAIN_IN] = self.epoch;
         }
-        for word in ones(0, used[0]) {
+        for word in ones(0, head[USED]) {
             retain(word, &mut words[word]);
             if words[word] == 0 {
-                used[0] &= !(1 << word);
+                head[USED] &= !(1 << word);
             }
         }
         true
