@@ -193,7 +193,7 @@ impl<C: Schema> Context<C> {
         let concerned = components.iter().flat_map(|&index| &self.wiring.columns[index].indices);
         let primary = concerned.filter(|&&position| self.indices[position].primary);
         let mut earlier: Vec<_> = primary.map(|&position| (position, self.indices[position].table.sibling())).collect();
-        for (number, bundle) in bundles.enumerate() {
+        let outcome = bundles.enumerate().try_for_each(|(number, bundle)| {
             if let Some(&index) = unique.filter(|_| number > 0) {
                 let why = "it is unique, and the batch has several. Spawn only one.";
                 return Err(self.refuse(ErrorKind::DuplicateUnique, Verb::Add, index, None, why));
@@ -208,7 +208,13 @@ impl<C: Schema> Context<C> {
                 table.commit(RawEntity::new(number, 1));
             }
             checked.extend(B::take_held(&mut self.storage));
+            Ok(())
+        });
+        // Rust leaks a return value if the destructor of a local panics, so those of user code run first.
+        drop(earlier);
+        if outcome.is_err() {
+            checked.clear();
         }
-        Ok(checked)
+        outcome.map(|()| checked)
     }
 }

@@ -200,6 +200,13 @@ pub(crate) struct Handlers<C: Schema> {
     next_serial: u64,
 }
 
+impl<C: Schema> Drop for Handlers<C> {
+    fn drop(&mut self) {
+        // A hash table leaks the rest if a destructor panics; its drain does not.
+        self.by_topic.drain().for_each(drop);
+    }
+}
+
 impl<C: Schema> Handlers<C> {
     pub(crate) fn new() -> Self {
         Self { by_topic: HashMap::default(), watched_entities: 0, next_serial: 0 }

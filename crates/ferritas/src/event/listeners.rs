@@ -121,6 +121,13 @@ impl<C: Schema> Listeners<C> {
     }
 }
 
+impl<C: Schema> Drop for Hub<C> {
+    fn drop(&mut self) {
+        // A hash table leaks the rest if a destructor panics; its drain does not.
+        self.of_entity.drain().for_each(drop);
+    }
+}
+
 impl<C: Schema> Hub<C> {
     fn queue_changes(&mut self, context: &mut Context<C>) {
         let batch = self.changes.drain(context);

@@ -146,6 +146,13 @@ pub(super) struct Table<K> {
     primary: bool,
 }
 
+impl<K> Drop for Table<K> {
+    fn drop(&mut self) {
+        // A hash table leaks the rest if a destructor panics; its drain does not.
+        self.entries.drain().for_each(drop);
+    }
+}
+
 impl<K> Table<K> {
     pub(super) fn new(primary: bool, keys: KeyFn<K>) -> Self {
         Self {
