@@ -6,7 +6,11 @@ macro_rules! files {
     };
 }
 
-const FILES: &[(&str, &str)] = files!("index.html");
+const FILES: &[(&str, &str)] = files!(
+    "api.js" "base.css" "chart.js" "component.js" "dom.js" "editor.js" "entities.js" "entity.js" "format.js"
+    "icon.svg" "index.html" "keys.js" "main.js" "overview.js" "route.js" "shell.js" "state.js" "systems.js"
+    "views.css" "why.js" "widgets.js"
+);
 
 /// The content type and the content of the file at `path`.
 pub fn file(path: &str) -> Option<(&'static str, &'static str)> {

@@ -1,0 +1,39 @@
+// Numbers as text.
+
+/** @param {number} number */
+export function count(number) {
+  return number.toLocaleString("en");
+}
+
+/**
+ * @param {number} number
+ * @param {string} one
+ * @param {string} [many]
+ */
+export function counted(number, one, many = `${one}s`) {
+  return `${count(number)} ${number === 1 ? one : many}`;
+}
+
+/** @param {number} milliseconds */
+export function time(milliseconds) {
+  if (milliseconds < 1) return `${(milliseconds * 1000).toFixed(milliseconds < 0.01 ? 1 : 0)} µs`;
+  return `${milliseconds.toFixed(milliseconds < 100 ? 2 : 0)} ms`;
+}
+
+/** @param {number} number */
+export function bytes(number) {
+  if (number < 1000) return `${count(number)} B`;
+  return number < 1e6 ? `${(number / 1e3).toFixed(1)} kB` : `${(number / 1e6).toFixed(1)} MB`;
+}
+
+/**
+ * `Position { x: 1 }` as `x: 1`, for a place that names the component already.
+ * @param {string} name
+ * @param {string} text
+ */
+export function bare(name, text) {
+  const inside = text.startsWith(name)
+    ? /^(?: \{ (.*?)(?: \}|(…))|\((.*?)(?:\)|(…)))$/s.exec(text.slice(name.length))
+    : null;
+  return inside ? inside.slice(1).join("") : text;
+}
