@@ -76,7 +76,7 @@ impl Pattern {
     }
 
     /// The members in a block.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn members<C: Schema>(&self, storage: &Storage<C>, block: usize) -> u64 {
         // An entity that is being destroyed has left `live`, and so cannot enter by losing a component.
         let may_enter = self.matches_empty() || !self.none.is_empty();

@@ -68,10 +68,9 @@ impl<C: Schema> Context<C> {
     /// Lists the slots below `reach` that match `pattern` and have the component at `index`.
     fn list_blocks(&self, index: usize, pattern: &Pattern, reach: usize, list: &mut Vec<(usize, usize, u64)>) {
         let column = self.storage.column(index);
-        let reached = (0..self.storage.slots.blocks().min(reach.div_ceil(BLOCK))).step_by(BLOCK);
-        for first in reached {
-            let candidates = pattern.candidates(&self.storage, first / BLOCK) & column.summary(first / BLOCK);
-            for block in ones(first / BLOCK, candidates) {
+        for word in 0..self.storage.slots.blocks().min(reach.div_ceil(BLOCK)).div_ceil(BLOCK) {
+            let candidates = pattern.candidates(&self.storage, word) & column.summary(word);
+            for block in ones(word, candidates) {
                 let mask = pattern.members(&self.storage, block) & column.mask(block) & bits::below(reach, block);
                 list.push((index, block, mask));
             }

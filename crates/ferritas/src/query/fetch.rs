@@ -88,7 +88,7 @@ pub unsafe trait Fetch<C: Schema>: Sized {
     ///
     /// `offset` is a live slot in the page's `mask`. During `'a`, the storage's structure stays the same,
     /// nothing else writes what the item reads, and nothing else uses what it writes.
-    unsafe fn item<'a>(page: Self::Page, offset: usize) -> Self::Item<'a>;
+    unsafe fn item<'a>(page: &Self::Page, offset: usize) -> Self::Item<'a>;
 
     /// # Safety
     ///
@@ -163,7 +163,7 @@ impl<T> Page<T> {
     ///
     /// `offset` is in the mask.
     #[inline(always)]
-    unsafe fn value(self, offset: usize) -> *mut T {
+    unsafe fn value(&self, offset: usize) -> *mut T {
         let position = if Self::PACKED { (self.mask & ((1 << offset) - 1)).count_ones() as usize } else { offset };
         // SAFETY: every slot in the mask has its value in the page.
         unsafe { self.values.add(position) }
@@ -246,7 +246,7 @@ unsafe impl<C: Has<T>, T: Component> Fetch<C> for &T {
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(page: Page<T>, offset: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(page: &Page<T>, offset: usize) -> Self::Item<'a> {
         // SAFETY: promised by the caller.
         unsafe { &*page.value(offset) }
     }
@@ -259,7 +259,7 @@ unsafe impl<C: Has<T>, T: Writable> Fetch<C> for &mut T {
     exclusive_page!();
 
     #[inline(always)]
-    unsafe fn item<'a>(page: Page<T>, offset: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(page: &Page<T>, offset: usize) -> Self::Item<'a> {
         // SAFETY: promised by the caller.
         unsafe { &mut *page.value(offset) }
     }
@@ -272,7 +272,7 @@ unsafe impl<C: Has<T>, T: Writable> Fetch<C> for Tracked<'_, T> {
     exclusive_page!();
 
     #[inline(always)]
-    unsafe fn item<'a>(page: Page<T>, offset: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(page: &Page<T>, offset: usize) -> Self::Item<'a> {
         // SAFETY: promised by the caller. Every writer covers the marks of its tracked terms first.
         unsafe { Tracked { value: &mut *page.value(offset), written: &mut *page.marks.add(offset) } }
     }
@@ -321,7 +321,7 @@ unsafe impl<C: Schema, Q: ColumnTerm<C>> Fetch<C> for Option<Q> {
     }
 
     #[inline(always)]
-    unsafe fn item<'a>((mask, page): Self::Page, offset: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>((mask, page): &Self::Page, offset: usize) -> Self::Item<'a> {
         // SAFETY: the slot is in the mask, and the caller promises the rest.
         if mask >> offset & 1 != 0 { Some(unsafe { Q::item(page, offset) }) } else { None }
     }
@@ -349,7 +349,7 @@ unsafe impl<C: Schema> Fetch<C> for Entity<C> {
     }
 
     #[inline(always)]
-    unsafe fn item<'a>((first, generations): Self::Page, offset: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(&(first, generations): &Self::Page, offset: usize) -> Self::Item<'a> {
         // SAFETY: `page` checked that the block has 64 generations, and `offset` is below that.
         RawEntity::new(first + offset, unsafe { *generations.add(offset) }).typed()
     }
@@ -407,7 +407,7 @@ macro_rules! fetch_tuple {
             }
 
             #[inline(always)]
-            unsafe fn item<'a>(($($value,)+): Self::Page, offset: usize) -> Self::Item<'a> {
+            unsafe fn item<'a>(($($value,)+): &Self::Page, offset: usize) -> Self::Item<'a> {
                 // SAFETY: promised by the caller, who has refused tuples whose elements alias.
                 unsafe { ($($type::item($value, offset),)+) }
             }

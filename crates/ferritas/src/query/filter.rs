@@ -38,7 +38,7 @@ macro_rules! forward_items {
         }
 
         #[inline(always)]
-        unsafe fn item<'a>(page: Q::Page, offset: usize) -> Self::Item<'a> {
+        unsafe fn item<'a>(page: &Q::Page, offset: usize) -> Self::Item<'a> {
             // SAFETY: promised by the caller.
             unsafe { Q::item(page, offset) }
         }

@@ -29,8 +29,9 @@ struct Writes<'a, C: Schema> {
     filter: Option<Pattern>,
     /// Set while there are writes that somebody watches.
     open: Option<Open>,
-    /// Every matching slot below this has been handed out.
+    /// Every matching slot below these has been handed out: by the latest iterator, and by earlier ones.
     reach: usize,
+    earlier_reach: usize,
 }
 
 struct Open {
@@ -50,7 +51,7 @@ impl<C: Schema> Writes<'_, C> {
 
     #[inline]
     fn end(&mut self) -> Result<(), Error> {
-        let reach = std::mem::take(&mut self.reach);
+        let reach = std::mem::take(&mut self.reach).max(std::mem::take(&mut self.earlier_reach));
         match self.open.take() {
             Some(open) => self.context.end_writes(open.terms, &open.pattern(&self.filter), reach),
             None => Ok(()),
@@ -95,11 +96,12 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
         if self.writes.open.is_none() {
             self.writes.begin(const { &Q::TERMS }, Q::constrain);
         }
-        let Writes { context, filter, reach, .. } = &mut self.writes;
+        let Writes { context, filter, open, reach, earlier_reach } = &mut self.writes;
+        *earlier_reach = (*earlier_reach).max(*reach);
         let scan = Scan::new(&context.storage, filter.as_ref());
         // SAFETY: the context is borrowed exclusively, and the only other way into it is `Others`, which
         // refuses what `Q` writes. Aliasing was refused above, and `begin` has covered the marks.
-        (unsafe { Iter::new(scan, Some(reach)) }, Others::new(context))
+        (unsafe { Iter::new(scan, open.is_some().then_some(reach)) }, Others::new(context))
     }
 
     /// Narrows the query to entities that also have every component of `L`.
@@ -143,7 +145,10 @@ impl<C: Schema> Context<C> {
     #[inline]
     pub fn query<Q: QueryData<C>>(&mut self) -> Query<'_, C, Q> {
         let () = Q::UNALIASED;
-        Query { writes: Writes { context: self, filter: None, open: None, reach: 0 }, data: PhantomData }
+        Query {
+            writes: Writes { context: self, filter: None, open: None, reach: 0, earlier_reach: 0 },
+            data: PhantomData,
+        }
     }
 
     /// Like [`query`](Self::query), for the members of a group or a matcher only.

@@ -25,8 +25,9 @@ pub struct Iter<'a, C: Schema, Q: QueryData<C>> {
     offset: usize,
     end: usize,
     later: u64,
-    /// For a writing query: where to report the first slot that was not handed out, and the least to report.
-    reach: Option<(&'a mut usize, usize)>,
+    /// For a watched write: where to keep the first slot that has not been handed out. A destructor
+    /// could report it once, but would make every `read` hold its borrow to the end of the statement.
+    reach: Option<&'a mut usize>,
 }
 
 impl<'a, C: Schema, Q: QueryData<C>> Iter<'a, C, Q> {
@@ -36,11 +37,6 @@ impl<'a, C: Schema, Q: QueryData<C>> Iter<'a, C, Q> {
     /// alias, and the marks of those that are tracked are covered.
     #[inline(always)]
     pub(super) unsafe fn new(scan: Scan<'a, C, Q>, reach: Option<&'a mut usize>) -> Self {
-        // Until this iterator is dropped, assume that it has handed out everything.
-        let reach = reach.map(|reach| {
-            let before = std::mem::replace(reach, usize::MAX);
-            (reach, before)
-        });
         Self { scan, page: Q::NO_PAGE, block: 0, offset: 0, end: 0, later: 0, reach }
     }
 
@@ -54,7 +50,10 @@ impl<'a, C: Schema, Q: QueryData<C>> Iter<'a, C, Q> {
     #[inline(always)]
     pub(super) fn finish_block<B, F: FnMut(B, Q::Item<'a>) -> B>(&mut self, initial: B, f: &mut F) -> B {
         let rest = self.rest_of_block();
-        (self.offset, self.end, self.later, self.reach) = (0, 0, 0, None);
+        (self.offset, self.end, self.later) = (0, 0, 0);
+        if let Some(reach) = &mut self.reach {
+            **reach = usize::MAX;
+        }
         // SAFETY: these slots match and have not been handed out; `new` promises the rest.
         unsafe { kernel::fold_sparse::<C, Q, B, F>(self.page, rest, initial, f) }
     }
@@ -95,8 +94,11 @@ impl<'a, C: Schema, Q: QueryData<C>> Iterator for Iter<'a, C, Q> {
             (self.offset, self.end) = take_run(&mut self.later);
         }
         self.offset += 1;
+        if let Some(reach) = &mut self.reach {
+            **reach = self.block * BLOCK + self.offset;
+        }
         // SAFETY: the slot matches and is handed out once; `new` promises the rest.
-        Some(unsafe { Q::item(self.page, self.offset - 1) })
+        Some(unsafe { Q::item(&self.page, self.offset - 1) })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -130,15 +132,6 @@ impl<'a, C: Schema, Q: QueryData<C>> Iterator for Iter<'a, C, Q> {
 }
 
 impl<C: Schema, Q: QueryData<C>> FusedIterator for Iter<'_, C, Q> {}
-
-impl<C: Schema, Q: QueryData<C>> Drop for Iter<'_, C, Q> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if let Some((reach, before)) = &mut self.reach {
-            **reach = (self.block * BLOCK + self.offset).max(*before);
-        }
-    }
-}
 
 impl<C: Schema> Context<C> {
     /// Iterates over the entities that have the components of a read-only query.

@@ -108,7 +108,7 @@ macro_rules! fold_lanes {
         let mut lane = 0;
         while lane < $count {
             // SAFETY: the slots are within a run of the mask.
-            $folded = $f($folded, unsafe { Q::item($page, $offset + lane) });
+            $folded = $f($folded, unsafe { Q::item(&$page, $offset + lane) });
             lane += 1;
         }
         $offset += $count;
@@ -148,7 +148,7 @@ where
         }
         if offset < end {
             // SAFETY: the slot is within a run of the mask.
-            folded = f(folded, unsafe { Q::item(page, offset) });
+            folded = f(folded, unsafe { Q::item(&page, offset) });
         }
     }
     folded
@@ -169,7 +169,7 @@ where
 {
     while mask != 0 {
         // SAFETY: the slot is in the mask.
-        folded = f(folded, unsafe { Q::item(page, mask.trailing_zeros() as usize) });
+        folded = f(folded, unsafe { Q::item(&page, mask.trailing_zeros() as usize) });
         mask &= mask - 1;
     }
     folded

@@ -25,7 +25,7 @@ impl<'a, C: Schema, Q: ReadOnly<C>> Listed<'a, '_, C, Q> {
         // reads, from a context that is borrowed.
         unsafe {
             (self.storage.slots.contains(entity.raw) && is_candidate && Q::mask(&self.state, block) & bit != 0)
-                .then(|| Q::item(Q::page(&self.state, block), entity.slot() % BLOCK))
+                .then(|| Q::item(&Q::page(&self.state, block), entity.slot() % BLOCK))
         }
     }
 

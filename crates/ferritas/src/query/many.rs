@@ -41,7 +41,7 @@ impl<C: Schema> Context<C> {
             // were refused above, and no item outlives `edit`.
             edit(
                 entities
-                    .map(|entity| unsafe { Q::item(Q::page(&state, entity.slot() / BLOCK), entity.slot() % BLOCK) }),
+                    .map(|entity| unsafe { Q::item(&Q::page(&state, entity.slot() / BLOCK), entity.slot() % BLOCK) }),
             );
         })
     }

@@ -190,7 +190,7 @@ impl Column {
         self.masks.resize(blocks, 0);
     }
 
-    #[inline(never)]
+    #[cold]
     fn attach_page(&mut self, block: usize) {
         if self.starts[block] != NO_PAGE {
             self.idle -= 1;
