@@ -1,4 +1,47 @@
 //! A fast, reactive Entity-Component-System with exact rollback, in the manner of Entitas.
+//!
+//! ```
+//! use ferritas::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct Health(i32);
+//! context!(Game: Health);
+//!
+//! // Runs only when some entity's health has changed, and gets just those entities.
+//! fn die(game: &mut Context<Game>, hurt: Batch<Game>) {
+//!     for entity in hurt {
+//!         if game.get::<Health>(entity).is_some_and(|health| health.0 <= 0) {
+//!             game.destroy(entity);
+//!         }
+//!     }
+//! }
+//!
+//! let mut game = Context::<Game>::new();
+//! let mut systems = Feature::new("game").with(Reactive::new(&mut game, Matcher::all_of::<Health>().added(), die));
+//!
+//! let hero = game.spawn(Health(10));
+//! game.entity_mut(hero).replace_health(0);
+//! systems.tick(&mut game);
+//! assert!(!game.contains(hero));
+//! ```
+//!
+//! | to | start at |
+//! |---|---|
+//! | declare data | [`#[derive(Component)]`](derive@Component), [`context!`], [`#[derive(Contexts)]`](derive@Contexts) |
+//! | create and edit entities | [`Context`], [`EntityMut`] |
+//! | select and iterate | [`Matcher`], [`Group`], [`Context::query`], [`Context::read`] |
+//! | find by value | [`Context::entities_with`], [`Context::add_index`] |
+//! | react to changes | [`Reactive`], [`Collector`], [`Context::listen`], [`Context::on`] |
+//! | run frames | [`Feature`], [`System`] |
+//! | roll back | [`Rewind`] |
+//!
+//! # Cargo features
+//!
+//! | feature | default | adds |
+//! |---|---|---|
+//! | `parallel` | yes | `par_for_each`, on rayon's threads |
+//! | `serde` | yes | the `save` module: saves, checksums and diffs |
+//! | `tracing` | no | a span for each system that runs |
 #![warn(missing_docs)]
 
 // Lets the derives name the library from within.

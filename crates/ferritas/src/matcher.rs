@@ -13,6 +13,21 @@ use crate::terms::ComponentList;
 ///
 /// The order in which components are named does not matter. Building a matcher of up to eight
 /// components in each part allocates nothing, so a system may build one in every frame.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Position { x: f32, y: f32 }
+/// # #[derive(Component)] struct Velocity { x: f32, y: f32 }
+/// # #[derive(Component)] struct Frozen;
+/// # context!(Game: Position, Velocity, Frozen);
+/// # let mut game = Context::<Game>::new();
+/// let movers = game.group(Matcher::all_of::<(Position, Velocity)>().none_of::<Frozen>());
+/// let ship = game.spawn((Position { x: 0.0, y: 0.0 }, Velocity { x: 1.0, y: 0.0 }));
+/// assert_eq!(game.members(movers).single(), Some(ship));
+///
+/// game.set::<Frozen>(ship, true);
+/// assert!(game.members(movers).is_empty());
+/// ```
 pub struct Matcher<C> {
     pub(crate) pattern: Pattern,
     schema: PhantomData<fn() -> C>,

@@ -29,6 +29,21 @@ use crate::storage::Schema;
 ///
 /// It costs time in proportion to the changes, never to the entities.
 ///
+/// ```
+/// # use ferritas::prelude::*;
+/// # #[derive(Component, Clone)] struct Health(i32);
+/// # context!(Game: Health);
+/// # let mut game = Context::<Game>::new();
+/// let hero = game.spawn(Health(10));
+/// let mut hurt = Collector::new(&mut game, Matcher::all_of::<Health>().updated().keep::<Health>());
+/// game.replace(hero, Health(8));
+/// game.replace(hero, Health(5));
+///
+/// let batch = hurt.drain(&mut game);
+/// assert_eq!(*batch, [hero]);
+/// assert_eq!(batch.previous::<Health>(hero).map(|health| health.0), Some(10));
+/// ```
+///
 /// # Panics
 ///
 /// Every method panics if it is given a context other than the one that the collector was built for.

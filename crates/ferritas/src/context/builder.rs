@@ -19,6 +19,21 @@ impl<C: Schema> Context<C> {
     /// Starts an entity whose components are given one at a time, and may depend on conditions.
     ///
     /// It is placed and announced as by [`spawn`](Self::spawn).
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Position { x: f32, y: f32 }
+    /// # #[derive(Component)] struct Frozen;
+    /// # context!(Game: Position, Frozen);
+    /// # let mut game = Context::<Game>::new();
+    /// # let is_winter = true;
+    /// let mut tree = game.build().with_position(3.0, 4.0);
+    /// if is_winter {
+    ///     tree = tree.with_frozen();
+    /// }
+    /// let tree = tree.spawn();
+    /// assert!(game.entity(tree).is_frozen());
+    /// ```
     #[track_caller]
     pub fn build(&mut self) -> EntityBuilder<'_, C> {
         self.catch_up().or_panic();

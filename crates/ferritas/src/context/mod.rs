@@ -61,6 +61,24 @@ use crate::terms::{ComponentList, Listed};
 /// After a panic in a system, a handler or a destructor, the context is consistent and usable.
 ///
 /// It is `Send + Sync` unless it is declared `local`.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// #[derive(Component)]
+/// struct Health(i32);
+/// #[derive(Component)]
+/// struct Frozen;
+/// context!(Game: Health, Frozen);
+///
+/// let mut game = Context::<Game>::new();
+/// let hero = game.spawn(Health(10));
+/// game.entity_mut(hero).replace_health(7).set_frozen(true);
+/// assert_eq!(game.entity(hero).health().0, 7);
+///
+/// game.destroy(hero);
+/// assert!(game.get::<Health>(hero).is_none());
+/// assert!(game.try_add(hero, Frozen).is_err());
+/// ```
 pub struct Context<C: Schema> {
     pub(crate) storage: Storage<C>,
     /// Reasons for every change to take its slowest path; see `wiring`.
@@ -255,6 +273,20 @@ impl<C: Schema> Context<C> {
     /// Calls `visit` for each member of a group or a matcher, and lets it change anything.
     ///
     /// It visits the members that there were at the start, but skips those destroyed since.
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component, Clone)] struct Health(i32);
+    /// # context!(Game: Health);
+    /// # let mut game = Context::<Game>::new();
+    /// # game.spawn_batch([Health(0), Health(3)]);
+    /// game.walk(&Matcher::all_of::<Health>(), |game, entity| {
+    ///     if game.entity(entity).health().0 <= 0 {
+    ///         game.destroy(entity);
+    ///     }
+    /// });
+    /// # assert_eq!(game.len(), 1);
+    /// ```
     #[track_caller]
     pub fn walk<'s>(&mut self, selection: impl Selection<'s, C>, mut visit: impl FnMut(&mut Self, Entity<C>)) {
         let mut members = self.scratch.walks.pop().unwrap_or_default();

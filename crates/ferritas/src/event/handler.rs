@@ -238,6 +238,23 @@ impl<C: Schema> Context<C> {
     /// The handler can read the context, in which every group and index is already current, and
     /// queue [`Edits`]. A handler of an entity ends with that entity.
     ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component, Clone)] struct Health(i32);
+    /// # context!(Game: Health);
+    /// # let mut game = Context::<Game>::new();
+    /// let living = game.group(Matcher::all_of::<Health>());
+    /// game.on(On::Updated(living), |game, event, edits| {
+    ///     if game.entity(event.entity()).health().0 <= 0 {
+    ///         edits.destroy(event.entity());
+    ///     }
+    /// });
+    ///
+    /// let hero = game.spawn(Health(10));
+    /// game.replace(hero, Health(0));
+    /// assert!(!game.contains(hero));
+    /// ```
+    ///
     /// # Panics
     ///
     /// If the event is that of a dead entity.

@@ -37,6 +37,19 @@ impl<C: Schema> Letters<C> {
 ///
 /// [`Feature::tick`](crate::Feature::tick) applies them first thing, in the order queued. An edit of an
 /// entity that has died since is skipped. After a refused one, the rest wait for the next frame.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// # #[derive(Component, Clone)] struct Health(i32);
+/// # context!(Game: Health);
+/// # let mut game = Context::<Game>::new();
+/// let inbox = game.inbox();
+/// std::thread::spawn(move || inbox.spawn(Health(10))).join().unwrap();
+/// assert!(game.is_empty());
+///
+/// Feature::new("game").tick(&mut game);
+/// assert_eq!(game.len(), 1);
+/// ```
 pub struct Inbox<C: Schema>(Arc<Mutex<Letters<C>>>);
 
 impl<C: Schema> Inbox<C> {

@@ -32,6 +32,27 @@ impl<C: Schema> Context<C> {
     /// A listener takes either this context or the whole [`Contexts`](trait@crate::Contexts) struct, and may
     /// change anything; listeners hear of that in the next frame. It hears every change after it has
     /// subscribed, and may hear earlier ones of the same frame.
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// #[derive(Component, Clone)]
+    /// #[component(unique, event)]
+    /// struct Score(u32);
+    /// context!(Game: Score);
+    ///
+    /// #[derive(Contexts, Default)]
+    /// struct World {
+    ///     game: Context<Game>,
+    ///     #[contexts(skip)]
+    ///     label: String,
+    /// }
+    ///
+    /// let mut world = World::default();
+    /// world.game.listen::<Score>().added(|world: &mut World, _, score| world.label += &score.0.to_string());
+    /// world.game.set_score(1).replace_score(2);
+    /// world.notify_listeners();
+    /// assert_eq!(world.label, "2");
+    /// ```
     pub fn listen<T: Listenable>(&mut self) -> Listen<'_, C, T>
     where
         C: Has<T>,

@@ -243,6 +243,22 @@ impl<C: Schema> Context<C> {
     ///
     /// Several entities may have one key. `key` must depend on nothing but its argument; it runs
     /// whenever a member's key component changes.
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// #[derive(Component, Clone)]
+    /// #[component(key)]
+    /// struct Position { x: i32, y: i32 }
+    /// context!(Game: Position);
+    ///
+    /// let mut game = Context::<Game>::new();
+    /// let by_row = game.add_index(Matcher::all_of::<Position>(), |piece| piece.position().y);
+    /// let pawn = game.spawn(Position { x: 4, y: 1 });
+    /// game.modify(pawn, |position: &mut Position| position.y += 2);
+    ///
+    /// assert!(game.lookup(by_row, &1).is_empty());
+    /// assert_eq!(game.lookup(by_row, &3).single(), Some(pawn));
+    /// ```
     pub fn add_index<K>(
         &mut self,
         matcher: Matcher<C>,

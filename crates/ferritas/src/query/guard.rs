@@ -90,6 +90,25 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
     }
 
     /// The items, and a view for reading what the query does not write, of any entity.
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Position { x: f32, y: f32 }
+    /// # #[derive(Component)] struct Velocity { x: f32, y: f32 }
+    /// # context!(Game: Position, Velocity);
+    /// # let mut game = Context::<Game>::new();
+    /// # let target = game.spawn(Position { x: 5.0, y: 0.0 });
+    /// # let missile = game.spawn((Position { x: 1.0, y: 0.0 }, Velocity { x: 0.0, y: 0.0 }));
+    /// let mut homing = game.query::<(&mut Velocity, &Position)>();
+    /// let (missiles, others) = homing.split();
+    /// missiles.for_each(|(velocity, position)| {
+    ///     if let Some(goal) = others.get::<Position>(target) {
+    ///         *velocity = Velocity { x: goal.x - position.x, y: goal.y - position.y };
+    ///     }
+    /// });
+    /// # drop(homing);
+    /// # assert_eq!(game.entity(missile).velocity().x, 4.0);
+    /// ```
     #[inline(always)]
     pub fn split(&mut self) -> (Iter<'_, C, Q>, Others<'_, C, Q>) {
         let () = Q::UNALIASED;
@@ -142,6 +161,21 @@ impl<C: Schema> Context<C> {
     /// A query over the entities that have its components. It may write them, but not add or remove any.
     ///
     /// A query that borrows one component mutably and again, such as `(&mut A, &A)`, fails to build.
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Position { x: f32, y: f32 }
+    /// # #[derive(Component)] struct Velocity { x: f32, y: f32 }
+    /// # #[derive(Component)] struct Frozen;
+    /// # context!(Game: Position, Velocity, Frozen);
+    /// # let mut game = Context::<Game>::new();
+    /// # let ship = game.spawn((Position { x: 0.0, y: 0.0 }, Velocity { x: 1.0, y: 2.0 }));
+    /// game.query::<(&mut Position, &Velocity)>().without::<Frozen>().for_each(|(position, velocity)| {
+    ///     position.x += velocity.x;
+    ///     position.y += velocity.y;
+    /// });
+    /// # assert_eq!(game.entity(ship).position(), &Position { x: 1.0, y: 2.0 });
+    /// ```
     #[inline]
     pub fn query<Q: QueryData<C>>(&mut self) -> Query<'_, C, Q> {
         let () = Q::UNALIASED;

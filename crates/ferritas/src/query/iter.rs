@@ -137,6 +137,15 @@ impl<C: Schema> Context<C> {
     /// Iterates over the entities that have the components of a read-only query.
     ///
     /// It needs only `&self`, so such queries nest.
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component, Clone)] struct Health(i32);
+    /// # context!(Game: Health);
+    /// # let mut game = Context::<Game>::new();
+    /// game.spawn_batch([Health(2), Health(3)]);
+    /// assert_eq!(game.read::<&Health>().map(|health| health.0).sum::<i32>(), 5);
+    /// ```
     #[inline]
     pub fn read<Q: ReadOnly<C>>(&self) -> Iter<'_, C, Q> {
         Iter::reading(&self.storage, None)

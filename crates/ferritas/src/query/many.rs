@@ -12,6 +12,18 @@ use crate::storage::Schema;
 impl<C: Schema> Context<C> {
     /// Calls `edit` with the items of the query `Q` for several entities at once, and then announces the writes.
     ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component, Clone)] struct Health(i32);
+    /// # context!(Game: Health);
+    /// # let mut game = Context::<Game>::new();
+    /// let [vampire, victim] = [game.spawn(Health(1)), game.spawn(Health(9))];
+    /// game.modify_many::<&mut Health, 2>([vampire, victim], |[vampire, victim]| {
+    ///     vampire.0 += std::mem::take(&mut victim.0);
+    /// });
+    /// assert_eq!(game.entity(vampire).health().0, 10);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If an entity is dead, does not match `Q`, or is given twice.

@@ -7,6 +7,22 @@ use std::ops::{Deref, DerefMut};
 ///
 /// `&mut T` counts for every entity that the loop is given, which is the faster choice when
 /// nearly all are written.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// # #[derive(Component, Clone)] struct Health(i32);
+/// # context!(Game: Health);
+/// # let mut game = Context::<Game>::new();
+/// let [_, overfull] = [game.spawn(Health(50)), game.spawn(Health(120))];
+/// let mut changed = Collector::new(&mut game, Matcher::all_of::<Health>().updated());
+///
+/// game.query::<Tracked<Health>>().for_each(|mut health| {
+///     if health.0 > 100 {
+///         health.0 = 100;
+///     }
+/// });
+/// assert_eq!(*changed.drain(&mut game), [overfull]);
+/// ```
 pub struct Tracked<'a, T> {
     pub(super) value: &'a mut T,
     pub(super) written: &'a mut u8,

@@ -1,12 +1,13 @@
 //! The values of one component type.
 
+mod whole;
+
 use std::cell::UnsafeCell;
 use std::ptr;
 
 use super::arena::{Arena, FULL_PAGE};
 use super::{Bin, ComponentInfo, ComponentRef};
-use crate::bits::{self, BLOCK, locate, ones, take_run};
-use crate::fault::Fault;
+use crate::bits::{self, BLOCK, locate, ones};
 
 const NO_PAGE: u32 = u32::MAX;
 
@@ -47,8 +48,8 @@ pub struct Column {
     /// Blocks that are empty but keep their page, since they tend to fill again.
     idle: usize,
     /// The slot that got a value last, which is where to find a unique component.
-    pub(super) newest: usize,
-    pub(super) hand: Bin<()>,
+    pub(in crate::storage) newest: usize,
+    pub(in crate::storage) hand: Bin<()>,
     marks: Vec<Marks>,
     info: &'static ComponentInfo,
 }
@@ -65,7 +66,7 @@ pub struct Pages<'a> {
 }
 
 impl Column {
-    pub(super) fn new(info: &'static ComponentInfo) -> Self {
+    pub(in crate::storage) fn new(info: &'static ComponentInfo) -> Self {
         Self {
             masks: Vec::new(),
             starts: Vec::new(),
@@ -129,7 +130,7 @@ impl Column {
     }
 
     #[inline(always)]
-    pub(super) fn find(&self, slot: usize, size: usize) -> Option<*mut u8> {
+    pub(in crate::storage) fn find(&self, slot: usize, size: usize) -> Option<*mut u8> {
         let mask = *self.masks.get(slot / BLOCK)?;
         if mask >> (slot % BLOCK) & 1 == 0 {
             return None;
@@ -154,7 +155,7 @@ impl Column {
     ///
     /// `size` is the component's, and the caller initialises the place before anything can unwind.
     #[inline(always)]
-    pub(super) unsafe fn occupy(&mut self, slot: usize, size: usize) -> Option<(*mut u8, bool)> {
+    pub(in crate::storage) unsafe fn occupy(&mut self, slot: usize, size: usize) -> Option<(*mut u8, bool)> {
         let (block, bit) = locate(slot);
         if block >= self.masks.len() {
             self.cover(block + 1);
@@ -234,7 +235,7 @@ impl Column {
     ///
     /// `size` is the component's, and the bit is set.
     #[inline(always)]
-    pub(super) unsafe fn vacate(&mut self, slot: usize, size: usize) {
+    pub(in crate::storage) unsafe fn vacate(&mut self, slot: usize, size: usize) {
         let (block, bit) = locate(slot);
         // SAFETY: a set bit means that `masks` and `summary` cover `block`.
         let (mask, summary) =
@@ -273,7 +274,7 @@ impl Column {
     ///
     /// The column is not packed.
     #[inline(always)]
-    pub(super) unsafe fn forget(&mut self, block: usize, bit: u64) -> bool {
+    pub(in crate::storage) unsafe fn forget(&mut self, block: usize, bit: u64) -> bool {
         let Some(mask) = self.masks.get_mut(block) else { return false };
         let before = *mask;
         *mask = before & !bit;
@@ -287,13 +288,13 @@ impl Column {
         false
     }
 
-    pub(super) fn hold_clone(&mut self, slot: usize) -> bool {
+    pub(in crate::storage) fn hold_clone(&mut self, slot: usize) -> bool {
         // SAFETY: `find` returns only initialised values, and pushing to the hand leaves pages alone.
         let value = self.find(slot, self.info.size()).map(|value| unsafe { self.info.borrow(value) });
         value.is_some_and(|value| self.hand.push_clone(value))
     }
 
-    pub(super) fn put_held(&mut self, slot: usize) {
+    pub(in crate::storage) fn put_held(&mut self, slot: usize) {
         let size = self.info.size();
         let held = self.hand.pop_raw().expect("a value is held before it is put");
         self.newest = slot;
@@ -309,7 +310,7 @@ impl Column {
         }
     }
 
-    pub(super) fn swap(&mut self, first: usize, second: usize) {
+    pub(in crate::storage) fn swap(&mut self, first: usize, second: usize) {
         let size = self.info.size();
         if let (Some(left), Some(right), true) = (self.find(first, size), self.find(second, size), first != second) {
             // SAFETY: both values are initialised, and those of different slots do not overlap.
@@ -317,7 +318,7 @@ impl Column {
         }
     }
 
-    pub(super) fn lift(&mut self, slot: usize) {
+    pub(in crate::storage) fn lift(&mut self, slot: usize) {
         self.hand.clear();
         if let Some(value) = self.find(slot, self.info.size()) {
             // SAFETY: the value is initialised, and `vacate` forgets it right after it has moved.
@@ -328,152 +329,22 @@ impl Column {
         }
     }
 
-    pub(super) fn cover_marks(&mut self) {
+    pub(in crate::storage) fn cover_marks(&mut self) {
         if self.marks.len() < self.masks.len() {
             self.marks.resize_with(self.masks.len(), || Marks(UnsafeCell::new([0; BLOCK])));
         }
     }
 
-    pub(super) fn take_mark(&mut self, slot: usize) -> bool {
+    pub(in crate::storage) fn take_mark(&mut self, slot: usize) -> bool {
         self.marks.get_mut(slot / BLOCK).is_some_and(|marks| std::mem::take(&mut marks.0.get_mut()[slot % BLOCK]) != 0)
     }
 
-    pub(super) fn take_marks(&mut self, block: usize) -> u64 {
+    pub(in crate::storage) fn take_marks(&mut self, block: usize) -> u64 {
         let Some(marks) = self.marks.get_mut(block) else { return 0 };
         let marks = std::mem::replace(marks.0.get_mut(), [0; BLOCK]);
         // Each byte is 0 or 1; the product gathers eight of them in its top byte.
         let gather = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         marks.as_chunks().0.iter().rev().fold(0, |mask, bytes| mask << 8 | gather(bytes))
-    }
-
-    /// The runs of adjacent values in a block: their bits, their offset in the page, and their number.
-    fn runs(&self, mut mask: u64) -> impl Iterator<Item = (u64, usize, usize)> + use<> {
-        let packed = is_packed(self.info.size());
-        std::iter::from_fn(move || {
-            let before = mask;
-            if before == 0 {
-                None
-            } else if packed {
-                mask = 0;
-                Some((before, 0, before.count_ones() as usize))
-            } else {
-                let (start, end) = take_run(&mut mask);
-                Some((before ^ mask, start, end - start))
-            }
-        })
-    }
-
-    /// Drops every value, even if one of the destructors panics, and forgets all pages.
-    pub(super) fn clear(&mut self) {
-        let mut fault = Fault::default();
-        let mut masks = std::mem::take(&mut self.masks);
-        if self.info.needs_drop {
-            for (&mask, &start) in masks.iter().zip(&self.starts) {
-                for offset in self.runs(mask).flat_map(|(_, first, count)| first..first + count) {
-                    // SAFETY: the value is initialised, and the column no longer has its bit.
-                    fault.catch(|| unsafe { self.info.drop_value(self.address(start, offset, self.info.size())) });
-                }
-            }
-        }
-        masks.clear();
-        self.masks = masks;
-        self.starts.clear();
-        self.summary.clear();
-        self.classes.clear();
-        self.idle = 0;
-        self.arena.mirror(&Arena::new(self.info.layout));
-        fault.resume();
-    }
-
-    /// Becomes a clone of `other`, in the memory that it has. If a clone panics, it is left empty.
-    pub(super) fn clone_from(&mut self, other: &Self) {
-        assert!(self.info.value_type() == other.info.value_type());
-        let clone = self.info.clone.expect("only cloneable components are copied");
-        let size = self.info.size();
-        self.clear();
-        self.arena.mirror(&other.arena);
-        self.starts.clone_from(&other.starts);
-        self.classes.clone_from(&other.classes);
-        self.summary.clone_from(&other.summary);
-        (self.idle, self.newest) = (other.idle, other.newest);
-        if self.info.copy {
-            self.arena.copy_bytes(&other.arena, size);
-            self.masks.clone_from(&other.masks);
-            return;
-        }
-        self.masks.resize(other.masks.len(), 0);
-        let mut fault = Fault::default();
-        fault.catch(|| {
-            for (block, mask) in other.blocks() {
-                let start = other.starts[block];
-                for (run, offset, count) in other.runs(mask) {
-                    // SAFETY: both columns have this page; the run is initialised in `other` only.
-                    unsafe { clone(other.address(start, offset, size), self.address(start, offset, size), count) };
-                    self.masks[block] |= run;
-                }
-            }
-        });
-        if fault.is_held() {
-            fault.catch(|| self.clear());
-        }
-        fault.resume();
-    }
-
-    /// Trades values with `other`, but keeps what belongs to the context.
-    pub(super) fn swap_values(&mut self, other: &mut Self) {
-        assert!(self.info.value_type() == other.info.value_type());
-        std::mem::swap(self, other);
-        std::mem::swap(&mut self.watch, &mut other.watch);
-        std::mem::swap(&mut self.hand, &mut other.hand);
-        std::mem::swap(&mut self.marks, &mut other.marks);
-    }
-
-    pub(super) fn reserve(&mut self, additional: usize, blocks: usize) {
-        let more = blocks.saturating_sub(self.masks.len());
-        self.masks.reserve(more);
-        self.starts.reserve(more);
-        self.summary.reserve(more.div_ceil(BLOCK));
-        if is_packed(self.info.size()) {
-            self.classes.reserve(more);
-        }
-        // A packed page passes through every smaller class as it fills, and leaves those behind.
-        let slack = if is_packed(self.info.size()) { BLOCK } else { 0 };
-        let needed = self.arena.end() + (additional.next_multiple_of(BLOCK) + slack).saturating_sub(self.idle * BLOCK);
-        if needed > self.arena.buffer.capacity() {
-            self.arena.reserve(needed.max(self.arena.end() * 3 / 2));
-        }
-    }
-
-    /// Moves the values into an arena that has just enough room, in the order of their blocks.
-    pub(super) fn shrink_to_fit(&mut self) {
-        let size = self.info.size();
-        let class_of = |mask: u64| {
-            if is_packed(size) { mask.count_ones().next_power_of_two().trailing_zeros() as u8 } else { FULL_PAGE }
-        };
-        let blocks = self.blocks().last().map_or(0, |(block, _)| block + 1);
-        self.cover(blocks);
-        let mut arena = Arena::new(self.info.layout);
-        arena.reserve(self.blocks().map(|(_, mask)| 1 << class_of(mask)).sum());
-        for block in (0..blocks).filter(|_| size != 0) {
-            let (mask, old) = (self.masks[block], std::mem::replace(&mut self.starts[block], NO_PAGE));
-            if mask != 0 {
-                let new = arena.take(class_of(mask));
-                for (_, offset, count) in self.runs(mask) {
-                    let to = arena.buffer.at(new as usize + offset);
-                    // SAFETY: the run is within both pages, which are in different allocations.
-                    unsafe { ptr::copy_nonoverlapping(self.address(old, offset, size), to, count * size) };
-                }
-                self.starts[block] = new;
-                if let Some(class) = self.classes.get_mut(block) {
-                    *class = class_of(mask);
-                }
-            }
-        }
-        (self.arena, self.idle, self.marks) = (arena, 0, Vec::new());
-        self.masks.shrink_to_fit();
-        self.starts.shrink_to_fit();
-        self.summary.shrink_to_fit();
-        self.classes.shrink_to_fit();
     }
 
     /// The heap that the column holds, without what the values own.
