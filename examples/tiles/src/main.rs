@@ -6,12 +6,15 @@ use std::error::Error;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use clap::Parser;
 use ferritas::prelude::*;
+use ferritas_inspector::Inspector;
 use tiles::components::*;
 use tiles::{Session, board};
+
+const FRAME: Duration = Duration::from_millis(25);
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -36,6 +39,9 @@ struct Options {
     /// Save the game at the end, as JSON if the name ends in .json.
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Serve the inspector to a browser. With --headless, do so after the bot's moves, until stopped.
+    #[arg(long)]
+    inspect: bool,
 }
 
 impl Options {
@@ -50,7 +56,20 @@ fn run(options: &Options) -> Outcome {
         Some(path) => Session::load(path)?,
         None => Session::new(options.seed.unwrap_or(if options.headless { 1 } else { clock() })),
     };
-    if options.headless { let_the_bot_play(&mut session, options) } else { terminal::play(&mut session, options) }
+    if !options.headless {
+        return terminal::play(&mut session, options);
+    }
+    let_the_bot_play(&mut session, options)?;
+    if options.inspect {
+        let mut inspector = Inspector::start()?;
+        loop {
+            if inspector.poll(&mut session.systems, &mut session.world) {
+                session.tick();
+            }
+            std::thread::sleep(FRAME);
+        }
+    }
+    Ok(())
 }
 
 fn let_the_bot_play(session: &mut Session, options: &Options) -> Outcome {

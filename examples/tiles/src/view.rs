@@ -35,6 +35,7 @@ pub struct Sprite {
 
 pub fn listen(World { game, state, .. }: &mut World) {
     game.listen::<Position>().removed(hide);
+    game.listen::<Piece>().removed(hide);
     game.listen::<Position>().with_current().added(|world, entity, _| show(world, entity));
     game.listen::<Piece>().added(|world, entity, _| show(world, entity));
     game.listen::<Refused>().added(|world, entity, _| shake(world, entity));

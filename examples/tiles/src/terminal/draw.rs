@@ -40,7 +40,7 @@ const KEYS: [(&str, &str); 8] = [
 fn art(piece: Piece) -> ([&'static str; 5], [u8; 3]) {
     match piece {
         Piece::Red => ([" o # ", "o####", "####+", " ##+ ", "  +  "], [217, 197, 161]),
-        Piece::Yellow => (["  o  ", "oo###", " ### ", " #++ ", " # + "], [229, 220, 178]),
+        Piece::Yellow => (["  o  ", " oo# ", " o## ", "o###+", "#++++"], [229, 220, 178]),
         Piece::Green => ([" oo# ", "o####", "####+", "####+", " #++ "], [157, 41, 29]),
         Piece::Blue => (["  o  ", " o## ", "o###+", " ##+ ", "  +  "], [159, 39, 26]),
         Piece::Purple => (["ooo##", "o###+", "o# #+", "####+", "#++++"], [219, 135, 92]),
@@ -61,7 +61,7 @@ pub fn cell_at(screen: Rect, column: u16, row: u16) -> Option<Position> {
     Some(Position { x: x.try_into().ok()?, y: y.try_into().ok()? }).filter(|cell| cell.is_on_board())
 }
 
-pub fn draw(frame: &mut Frame, view: &View, controls: &Controls) {
+pub fn draw(frame: &mut Frame, view: &View, controls: &Controls, inspector_url: Option<&str>) {
     frame.render_widget(Block::new().bg(NIGHT).fg(WHITE), frame.area());
     let Some([board, panel]) = layout(frame.area()) else {
         let plea = format!("tiles needs {} columns and {} rows. Enlarge the window.", BOARD.0 + PANEL_WIDTH, BOARD.1);
@@ -73,6 +73,10 @@ pub fn draw(frame: &mut Frame, view: &View, controls: &Controls) {
     frame.render_widget(canvas.paint(|canvas| canvas.draw(&Board { view, controls })), board);
     let text = Paragraph::new(panel_lines(view, controls)).wrap(Wrap { trim: true });
     frame.render_widget(text.block(border.padding(Padding::new(2, 1, 1, 0))), panel);
+    if let Some(url) = inspector_url {
+        let last_row = frame.area().rows().next_back().unwrap_or_default();
+        frame.render_widget(Line::from(format!(" inspector: {url} ").fg(GREY)).centered(), last_row);
+    }
 }
 
 fn panel_lines<'a>(view: &View, controls: &'a Controls) -> Vec<Line<'a>> {

@@ -1,5 +1,8 @@
 use std::fs;
-use std::process::{Command, Output};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -106,4 +109,23 @@ fn a_save_whose_random_numbers_are_stuck_at_zero_is_refused() {
     let (before, rest) = text.split_once("\"s\":").unwrap();
     fs::write(&path, format!("{before}\"s\":[0,0,0,0]{}", rest.split_once(']').unwrap().1)).unwrap();
     assert!(folder.refuses("--headless --moves 0 --load game.json").contains("random numbers"));
+}
+
+#[test]
+fn the_inspector_lists_the_systems_of_the_running_game() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tiles"));
+    let mut game = command.args(["--headless", "--moves", "1", "--inspect"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(game.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let url = lines.find_map(|line| Some(line.strip_prefix("inspector: http://")?.to_owned()));
+    let answer = url.as_deref().and_then(|url| url.split_once('/')).map(|(host, path)| -> std::io::Result<String> {
+        let (mut stream, mut answer, body) = (TcpStream::connect(host)?, String::new(), r#"{"ask":"systems"}"#);
+        stream.set_read_timeout(Some(Duration::from_secs(60)))?;
+        write!(stream, "POST /{path}api HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n")?;
+        write!(stream, "Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}", body.len())?;
+        stream.read_to_string(&mut answer).map(|_| answer)
+    });
+    game.kill().unwrap();
+    game.wait().unwrap();
+    let answer = answer.expect("it prints a URL").unwrap();
+    assert!(answer.contains("break_blockers"), "{answer}");
 }

@@ -152,6 +152,18 @@ fn a_board_without_a_move_is_dealt_again_and_the_score_stays() {
 }
 
 #[test]
+fn the_rules_answer_edits_from_outside_as_they_do_moves() {
+    let mut session = arranged(&["RRGB", "BGBG"]);
+    let [green, corner] = [(2, HEIGHT - 2), (WIDTH - 1, HEIGHT - 1)]
+        .map(|(x, y)| session.world.game.entity_with_position(&Position { x, y }).unwrap());
+    session.world.game.replace(green, Piece::Red);
+    session.world.game.destroy(corner);
+    session.settle();
+    assert!(score(&session) >= 30);
+    assert_sound(&session);
+}
+
+#[test]
 fn a_restart_at_any_moment_of_a_move_gives_a_fresh_game() {
     for frames in 0..6 {
         let mut session = watched(Session::new(3));
