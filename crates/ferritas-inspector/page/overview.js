@@ -43,7 +43,8 @@ function section(title, columns, rows) {
  * @param {string} context
  * @param {Overview} overview
  */
-function view(context, { entities, reusable, retained, retainedSample, components, groups, indices, collectors }) {
+function view(context, overview) {
+  const { entities, reusable, handlers, retained, retainedSample, components, groups, indices, collectors } = overview;
   const memory = components.reduce((sum, component) => sum + component.bytes, 0);
   const members = (/** @type {string} */ matcher) => ({ href: href({ view: "entities", context, matcher }) });
   const number = (/** @type {string} */ text) => h("td.number", {}, text);
@@ -87,6 +88,7 @@ function view(context, { entities, reusable, retained, retainedSample, component
       figure("Entities", count(entities)),
       figure("Reusable slots", count(reusable)),
       figure("Destroyed but retained", count(retained)),
+      figure("Handlers", count(handlers)),
       figure("Component memory", bytes(memory)),
     ),
     retained > 0 && h("p.owners", {}, h("span.muted", {}, "Destroyed but retained"), handles(retainedSample, retained)),

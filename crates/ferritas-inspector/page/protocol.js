@@ -58,6 +58,7 @@
  * @typedef {object} Overview
  * @property {number} entities
  * @property {number} reusable
+ * @property {number} handlers
  * @property {number} retained
  * @property {string[]} retainedSample
  * @property {(ComponentType & { size: number, entities: number, bytes: number })[]} components

@@ -39,6 +39,7 @@ pub fn overview<C: Schema>(context: &Context<C>) -> Value {
     json!({
         "entities": context.len(),
         "reusable": inspect.reusable_slots(),
+        "handlers": inspect.handler_count(),
         "retained": retained.len(),
         "retainedSample": retained[..retained.len().min(SAMPLED_HANDLES)],
         "components": components.collect::<Vec<_>>(),

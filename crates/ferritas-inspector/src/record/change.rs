@@ -38,9 +38,9 @@ impl Change {
         // An entity is in no group from the moment that its destruction begins.
         let dying = !context.members(&Matcher::all_of::<()>()).contains(event.entity());
         let verb = match (event.previous(), event.current()) {
-            (None, None) if dying => "destroyed",
-            (_, None) if dying => "destroyed, losing",
-            (None, None) => "created",
+            (None, None) if dying => "destroyed it",
+            (_, None) if dying => "destroyed it, dropping",
+            (None, None) => "created it",
             (Some(_), None) => "removed",
             (None, Some(_)) if matches!(on, On::Updated(_) | On::ComponentReplaced(_)) => "wrote",
             (None, Some(_)) => "added",

@@ -217,6 +217,10 @@ impl<C: Schema> Handlers<C> {
         self.by_topic.get(&topic).map_or(&[], Vec::as_slice)
     }
 
+    pub(crate) fn active(&self) -> usize {
+        self.by_topic.values().flatten().filter(|handler| handler.token.is_active()).count()
+    }
+
     pub(crate) fn watch_entities(&self) -> bool {
         self.watched_entities != 0
     }

@@ -41,6 +41,11 @@ impl<'a, C: Schema> Inspect<'a, C> {
         self.0.indices.iter().map(|index| (&*index.name, index.table.len()))
     }
 
+    /// The number of handlers that are subscribed, to the context, its groups or its entities.
+    pub fn handler_count(&self) -> usize {
+        self.0.handlers.active()
+    }
+
     /// Every collector, those of reactive systems included.
     pub fn collectors(&self) -> impl Iterator<Item = CollectorInfo<'a, C>> + use<'a, C> {
         let context = self.0;

@@ -1,0 +1,61 @@
+// Starts a game and opens its inspector in headless Chromium.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+/** @import { Locator, Page } from "playwright-core" */
+
+export function launchBrowser() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  assert(executablePath, "cannot find Chromium. Put it on PATH, or set CHROMIUM to its path.");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/**
+ * @param {string[]} cargoArguments What follows `cargo run`.
+ */
+export async function startGame(cargoArguments) {
+  const game = spawn("cargo", ["run", "--quiet", ...cargoArguments], { stdio: ["ignore", "pipe", "inherit"] });
+  for await (const line of createInterface(game.stdout)) {
+    const url = /^inspector: (\S+)$/.exec(line)?.[1];
+    if (url) return { url, stop: () => void game.kill() };
+  }
+  throw new Error("the game ended without printing the inspector's URL");
+}
+
+/**
+ * Waits until an input has a value, or another element a text.
+ * @param {Locator} locator
+ * @param {string} expected
+ */
+export async function becomes(locator, expected) {
+  const read = () =>
+    locator.evaluate((element) => (element instanceof HTMLInputElement ? element.value : element.textContent));
+  for (let tries = 0; tries < 300 && (await read()) !== expected; tries++) await locator.page().waitForTimeout(50);
+  assert.equal(await read(), expected);
+}
+
+/**
+ * @param {Page} page
+ * @param {string} label
+ */
+export function labelled(page, label) {
+  return page.getByLabel(label, { exact: true });
+}
+
+/**
+ * @param {Page} page
+ * @param {string} label
+ * @param {string} text
+ */
+export async function enter(page, label, text) {
+  const field = page.getByRole("textbox", { name: label, exact: true });
+  await field.fill(text);
+  await field.press("Enter");
+}

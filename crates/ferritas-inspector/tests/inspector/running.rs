@@ -1,0 +1,98 @@
+use std::time::Duration;
+
+use ferritas::prelude::*;
+use ferritas::save::Persist;
+use serde_json::json;
+
+use crate::game::{self, *};
+use crate::rig::{Rig, column};
+
+#[test]
+fn a_paused_game_gets_one_frame_for_each_step() {
+    let mut rig = Rig::new();
+    rig.ask(json!({ "ask": "pause", "paused": true }));
+    let before = rig.frames_granted;
+    rig.ask(json!({ "ask": "step" }));
+    rig.ask(json!({ "ask": "step" }));
+    assert_eq!(rig.ask(json!({ "ask": "status" }))["frame"], before + 2);
+    assert_eq!(rig.frames_granted, before + 2);
+    rig.ask(json!({ "ask": "pause", "paused": false }));
+    assert!(rig.poll());
+}
+
+#[test]
+fn a_browser_that_vanishes_takes_its_pause_and_its_recordings_along() {
+    let mut rig = Rig::new();
+    rig.ask(json!({ "ask": "record_why", "on": true }));
+    rig.ask(json!({ "ask": "pause", "paused": true }));
+    assert!(!rig.poll());
+    assert!((0..1200).any(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        rig.poll()
+    }));
+    assert_eq!(rig.world.game.inspect().handler_count(), 0);
+}
+
+#[test]
+fn the_tree_has_each_system_with_its_depth_trigger_and_times() {
+    let mut rig = Rig::new();
+    rig.frames(1);
+    let tree = rig.ask(json!({ "ask": "systems" }))["systems"].take();
+    assert_eq!(column(&tree, "name"), json!(["wander", "life", "poison", "die", "bury"]));
+    assert_eq!(column(&tree, "depth"), json!([0, 0, 1, 1, 1]));
+    assert_eq!(tree[3]["triggers"], json!([{ "context": "Game", "text": "all(Health) updated" }]));
+    assert!(tree[0]["timings"].as_object().unwrap().keys().eq(["cleanup", "execute", "initialize"]));
+    rig.ask(json!({ "ask": "reset_timings" }));
+    assert_eq!(rig.system("wander")["timings"], json!({}));
+}
+
+#[test]
+fn a_system_that_is_switched_off_does_not_run() {
+    let mut rig = Rig::new();
+    let wander = rig.system("wander")["id"].clone();
+    for (on, x) in [(false, 0.0), (true, 2.0)] {
+        rig.ask(json!({ "ask": "switch_system", "system": wander, "on": on }));
+        rig.frames(2);
+        assert_eq!(rig.world.game.get::<Position>(rig.named("Hero")).unwrap().x, x);
+    }
+    rig.systems.remove("wander");
+    assert!(rig.try_ask(json!({ "ask": "switch_system", "system": wander, "on": false })).is_err());
+}
+
+/// Turns entities into others in the order of its batches, so that any change of order shows in the state.
+fn add_churn(world: &mut World, systems: &mut Feature<World>) {
+    let trigger = Matcher::all_of::<Dead>().entered().or(Matcher::all_of::<(Position, Health)>().updated());
+    systems.add(Reactive::new(&mut world.game, trigger, |game: &mut Context<Game>, batch| {
+        for (number, entity) in batch.iter().enumerate().filter(|(number, _)| number % 3 == 1) {
+            _ = game.try_destroy(entity);
+            game.spawn((Health(number as i32 % 5), Position { x: 0.0, y: number as f32 }, Poisoned));
+        }
+    }));
+    world.game.spawn_batch((0..200).map(|number| (Health(number % 7), Position { x: 0.0, y: 0.0 }, Poisoned)));
+}
+
+#[test]
+fn watching_everything_changes_no_checksum_handle_or_order() {
+    let (mut rig, (mut world, mut systems)) = (Rig::new(), game::new());
+    add_churn(&mut rig.world, &mut rig.systems);
+    add_churn(&mut world, &mut systems);
+    let outcome = |world: &World| {
+        let groups = world.game.groups().len();
+        (world.checksum(), world.game.entities().collect::<Vec<_>>(), groups)
+    };
+    for frame in 0..12 {
+        let entity = rig.world.game.entities().nth(130 + frame);
+        rig.ask(json!({ "ask": "record_why", "on": frame % 5 != 4 }));
+        rig.ask(json!({ "ask": "systems" }));
+        rig.in_game(json!({ "ask": "record_history", "entity": entity, "on": true }));
+        rig.in_game(json!({ "ask": "entity", "entity": entity }));
+        rig.in_game(json!({ "ask": "entities", "matcher": "Health !Dead", "page": frame }));
+        rig.in_game(json!({ "ask": "find", "index": "200" }));
+        rig.in_game(json!({ "ask": "overview" }));
+        rig.frames(1);
+        let before = outcome(&world);
+        systems.tick(&mut world);
+        assert_ne!(outcome(&world).1, before.1);
+        assert_eq!(outcome(&rig.world), outcome(&world), "frame {frame}");
+    }
+}
