@@ -18,17 +18,23 @@ const LONGEST_INTERVAL = 3000;
 /** The page waits this many times as long as the game took to answer, so a costly view refreshes less often. */
 const PATIENCE = 100;
 
-/** @type {() => View[]} */
-let content = () => [];
+/** @type {{ place: string, view: () => View[] } | null} */
+let content = null;
 let refreshing = false;
 let outdated = false;
 let timer = 0;
 /** A row that moved between the press and the release would lose the click. */
 let pressed = false;
 
+/** What was loaded for one place is not drawn in another, whose links it would get wrong. */
+function currentPlace() {
+  const { view = "systems", context = "" } = here();
+  return `${view} ${context}`;
+}
+
 function draw() {
   const root = document.getElementById("app");
-  if (root) render(root, shell(content()));
+  if (root) render(root, shell(content?.place === currentPlace() ? content.view() : []));
   document.title = `${state.status?.game ?? "ferritas"} · ${state.link === "gone" ? "disconnected" : "inspector"}`;
 }
 
@@ -39,9 +45,10 @@ function loadView() {
 }
 
 async function load() {
+  const place = currentPlace();
   try {
     const [status, view] = await Promise.all([ask("status", {}), orRefusal(loadView())]);
-    content = view instanceof Refused ? () => [h("main.padded", {}, problem(view.message))] : view;
+    content = { place, view: view instanceof Refused ? () => [h("main.padded", {}, problem(view.message))] : view };
     state.status = status;
     state.link = "live";
   } catch (error) {
