@@ -314,15 +314,21 @@ impl<C: Schema> Context<C> {
         L::each(&mut |index| self.storage.reserve(index, additional));
     }
 
-    /// Gives back the pooled memory of components and batches. It changes no handle and no order.
+    /// Gives back the pooled memory of components, indices and collectors. It changes no handle and no order.
     ///
     /// About 13 bytes stay for each slot that was ever used, since they keep old handles dead.
+    #[track_caller]
     pub fn shrink_to_fit(&mut self) {
+        self.catch_up().or_panic();
+        self.names.shrink_to_fit();
         self.storage.shrink_to_fit();
         self.collectors.shrink_to_fit();
         self.scratch = Scratch::default();
         self.thawed = Thawed::new();
-        self.indices.iter_mut().for_each(|index| index.spare = None);
+        for index in &mut self.indices {
+            index.table.shrink_to_fit();
+            index.spare = None;
+        }
     }
 
     /// Makes queries take the portable path although the processor has AVX2, or lets them choose again.

@@ -60,6 +60,8 @@ pub trait AnyTable: Any + Send + Sync {
 
     fn clear(&mut self);
 
+    fn shrink_to_fit(&mut self);
+
     /// An empty table with the same key function.
     fn sibling(&self) -> Box<dyn AnyTable>;
 
@@ -221,6 +223,13 @@ impl<K: Hash + Eq + Clone> Table<K> {
                 Found::Borrowed(key) => key.clone(),
                 Found::Owned(key) => key,
             };
+            // Where keys come and go, a table more than half full doubles at some late, random frame, when
+            // the marks of removed keys have piled up. Better now.
+            if !spare_buckets.is_empty() && entries.len() >= entries.num_buckets() * 7 / 16 {
+                entries.reserve(entries.num_buckets() - entries.len(), |entry| {
+                    buckets[entry.link.bucket(first_bucket) as usize].hash
+                });
+            }
             let bucket = spare_buckets.pop().unwrap_or_else(|| {
                 buckets.push(Bucket::default());
                 buckets.len() as u32 - 1
@@ -318,6 +327,32 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for Table<K> {
         }
         // Last, since the keys' destructors may panic. A drain empties the table even then.
         self.entries.drain().for_each(drop);
+    }
+
+    fn shrink_to_fit(&mut self) {
+        let mut old = std::mem::take(&mut self.buckets);
+        let mut renumbered = vec![NONE; old.len()];
+        for entry in &mut self.entries {
+            let (bucket, new) = (entry.link.bucket(&self.first_bucket) as usize, self.buckets.len() as u32);
+            renumbered[bucket] = new;
+            old[bucket].spans.shrink_to_fit();
+            self.buckets.push(std::mem::take(&mut old[bucket]));
+            if let Link::Bucket(bucket) = &mut entry.link {
+                *bucket = new;
+            }
+        }
+        let lists =
+            self.first_bucket.iter_mut().chain(self.more_buckets.values_mut().flatten()).chain(&mut self.doubtful);
+        lists.filter(|bucket| **bucket != NONE).for_each(|bucket| *bucket = renumbered[*bucket as usize]);
+        self.doubtful.retain(|&bucket| bucket != NONE);
+        self.first_bucket
+            .truncate(self.first_bucket.iter().rposition(|&bucket| bucket != NONE).map_or(0, |last| last + 1));
+        (self.spare_buckets, self.prepared) = (Vec::new(), Vec::new());
+        self.buckets.shrink_to_fit();
+        self.first_bucket.shrink_to_fit();
+        self.more_buckets.shrink_to_fit();
+        self.doubtful.shrink_to_fit();
+        self.entries.shrink_to_fit(|entry| self.buckets[entry.link.bucket(&self.first_bucket) as usize].hash);
     }
 
     fn sibling(&self) -> Box<dyn AnyTable> {

@@ -59,6 +59,12 @@ impl Arena {
         self.free[class].push(start);
     }
 
+    /// Makes room to list the smaller pages that a packed one leaves behind as it fills.
+    pub(super) fn reserve_free_lists(&mut self) {
+        self.free.resize_with(self.free.len().max(usize::from(FULL_PAGE)), Vec::new);
+        self.free.iter_mut().for_each(|free| free.reserve(1));
+    }
+
     /// Makes the capacity at least `values`.
     pub(super) fn reserve(&mut self, values: usize) {
         if values > self.buffer.capacity() {

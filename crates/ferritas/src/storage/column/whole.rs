@@ -97,6 +97,7 @@ impl Column {
         self.summary.reserve(more.div_ceil(BLOCK));
         if is_packed(self.info.size()) {
             self.classes.reserve(more);
+            self.arena.reserve_free_lists();
         }
         // A packed page passes through every smaller class as it fills, and leaves those behind.
         let slack = if is_packed(self.info.size()) { BLOCK } else { 0 };
