@@ -65,7 +65,7 @@ pub trait Rewind: Contexts {
     /// # Panics
     ///
     /// If such a snapshot has pending reactions that no collector here takes. Then, and if a `clone`
-    /// panics, the contexts stay as they were.
+    /// panics, nothing has changed; but if it is that of a state field, the earlier fields are restored.
     #[track_caller]
     fn restore(&mut self, snapshot: &Snapshot<Self>) {
         self.try_restore(snapshot).or_panic();

@@ -1,0 +1,17 @@
+//! Snapshots, views, checksums, diffs and saves.
+#![cfg(feature = "serde")]
+
+mod checksums;
+mod detours;
+mod diffs;
+mod editing;
+mod evolution;
+mod failures;
+mod files;
+mod fuzz;
+mod script;
+mod snapshots;
+mod support;
+mod values;
+mod version_1;
+mod views;

@@ -1,0 +1,207 @@
+//! Which values the formats hold, and that they refuse the others when saving.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::net::IpAddr;
+
+use ferritas::prelude::*;
+use ferritas::save::{Error, ErrorKind, Format};
+use proptest::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::support::*;
+
+/// Defines `$name`, which saves and loads a context with one value of `$type`.
+macro_rules! round_trip {
+    ($name:ident: $type:ty) => {
+        fn $name(value: $type, format: Format) -> Result<$type, Error> {
+            #[derive(Component, Clone, Serialize, Deserialize)]
+            struct Held($type);
+            context!(Lone: Held);
+            let mut context = Context::<Lone>::new();
+            let entity = context.spawn(Held(value));
+            Ok(loaded::<Context<Lone>>(try_saved(&context, format)?).take::<Held>(entity).0)
+        }
+    };
+}
+
+#[track_caller]
+fn assert_unsavable<T: std::fmt::Debug>(outcome: Result<T, Error>) {
+    let error = outcome.unwrap_err();
+    assert_error(&error, ErrorKind::Unsavable, &["cannot save: Lone entity 0v1, Held: "]);
+    assert_eq!(error.component(), Some("Held"));
+}
+
+round_trip!(floats: (f32, f64));
+
+proptest! {
+    #[test]
+    fn finite_floats_come_back_bit_for_bit(single in any::<u32>(), double in any::<u64>()) {
+        let value = (f32::from_bits(single), f64::from_bits(double));
+        prop_assume!(value.0.is_finite() && value.1.is_finite());
+        for format in FORMATS {
+            let back = floats(value, format).unwrap();
+            prop_assert_eq!((back.0.to_bits(), back.1.to_bits()), (single, double));
+        }
+    }
+}
+
+#[test]
+fn the_hardest_floats_come_back_from_json() {
+    // 7.038531e-26 changes if it is read as an f64 and then rounded.
+    for value in [(-0.0, -0.0), (7.038531e-26, 5e-324), (f32::MAX, f64::MAX), (1e-45, 2.2250738585072014e-308)] {
+        let back = floats(value, Format::Json).unwrap();
+        assert_eq!((back.0.to_bits(), back.1.to_bits()), (value.0.to_bits(), value.1.to_bits()));
+    }
+}
+
+#[test]
+fn json_refuses_nan_and_infinities_which_the_binary_format_holds() {
+    round_trip!(optional: Option<f32>);
+    for odd in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        assert_unsavable(floats((odd, 0.0), Format::Json));
+        assert_unsavable(floats((0.0, odd.into()), Format::Json));
+        assert_unsavable(optional(Some(odd), Format::Json));
+        assert_eq!(floats((odd, 0.0), Format::Binary).unwrap().0.to_bits(), odd.to_bits());
+    }
+}
+
+#[test]
+fn json_refuses_compound_keys_which_the_binary_format_holds() {
+    round_trip!(grid: HashMap<(i8, i8), u8>);
+    let cells = HashMap::from([((0, -1), 5), ((2, 2), 6)]);
+    assert_unsavable(grid(cells.clone(), Format::Json));
+    assert_eq!(grid(cells.clone(), Format::Binary).unwrap(), cells);
+}
+
+#[test]
+fn both_formats_refuse_what_would_load_as_another_value_or_not_at_all() {
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Number {
+        Small(u8),
+        Large(u32),
+    }
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    struct Lopsided {
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        items: Vec<u8>,
+    }
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    struct Clashing {
+        level: u8,
+        #[serde(flatten)]
+        more: BTreeMap<String, u8>,
+    }
+    round_trip!(nested: Option<Option<u8>>);
+    round_trip!(number: Number);
+    round_trip!(lopsided: Lopsided);
+    round_trip!(clashing: Clashing);
+    for format in FORMATS {
+        assert_unsavable(nested(Some(None), format));
+        assert_unsavable(number(Number::Large(1), format));
+        assert_unsavable(lopsided(Lopsided { items: Vec::new() }, format));
+        assert_unsavable(clashing(Clashing { level: 1, more: [("level".into(), 2)].into() }, format));
+    }
+}
+
+#[test]
+fn both_formats_hold_the_rest_of_what_serde_can_describe() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Marker;
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Peer {
+        Local(Entity<Game>),
+        Remote { address: IpAddr },
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Everything {
+        wide: (u128, i128, u64, i64),
+        text: (char, String, std::ffi::CString),
+        peers: Vec<Peer>,
+        seen: HashSet<Entity<Game>>,
+        keyed: (HashMap<i32, Option<u8>>, BTreeMap<bool, Marker>),
+        orders: Vec<Order>,
+        #[serde(flatten)]
+        more: BTreeMap<String, ()>,
+    }
+    round_trip!(everything: Everything);
+    let value = Everything {
+        wide: (u128::MAX, i128::MIN, u64::MAX, i64::MIN),
+        text: ('🦀', "\"\\\n\0\u{2028} at line 1 column 2".into(), c"bytes".into()),
+        peers: vec![Peer::Local(Entity::DANGLING), Peer::Remote { address: [192, 0, 2, 1].into() }],
+        seen: (0..50).map(|slot| entity(&format!("{slot}v2"))).collect(),
+        keyed: ([(-1, None), (1, Some(1))].into(), [(true, Marker)].into()),
+        orders: vec![Order::Wait, Order::Follow(entity("1v1")), Order::Share { among: [(entity("2v9"), 1)].into() }],
+        more: [(String::new(), ())].into(),
+    };
+    for format in FORMATS {
+        assert_eq!(everything(value.clone(), format).unwrap(), value);
+    }
+}
+
+#[test]
+fn a_value_saves_and_loads_up_to_100_levels_deep_even_where_a_collector_keeps_it() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    enum Chain {
+        End,
+        Link(Box<Chain>),
+    }
+    context!(Deep: Chain);
+    let chain = |depth| (0..depth).fold(Chain::End, |rest, _| Chain::Link(Box::new(rest)));
+    for format in FORMATS {
+        let mut deep = Context::<Deep>::new();
+        let entity = deep.spawn(chain(100));
+        let _keeper = Collector::new(&mut deep, Matcher::all_of::<Chain>().updated().keep::<Chain>());
+        deep.replace(entity, chain(100));
+        let save = saved(&deep, format);
+        load(&mut deep, save).unwrap();
+
+        deep.replace(entity, chain(101));
+        let error = try_saved(&deep, format).unwrap_err();
+        assert_error(&error, ErrorKind::TooLarge, &["Deep entity 0v1, Chain", "more than 100 levels"]);
+    }
+}
+
+#[test]
+fn an_unsavable_state_field_or_kept_value_is_named() {
+    #[derive(Contexts, Default)]
+    struct Timed {
+        game: Context<Game>,
+        #[contexts(state)]
+        clock: f64,
+    }
+    let mut timed = Timed { clock: f64::NAN, ..Timed::default() };
+    assert_error(&try_saved(&timed, Format::Json).unwrap_err(), ErrorKind::Unsavable, &["state field `clock`", "NaN"]);
+
+    timed.clock = 0.0;
+    let lost = timed.game.spawn(Position { x: f32::NAN, y: 0.0 });
+    let _trail =
+        Collector::new(&mut timed.game, Matcher::all_of::<Position>().left().keep::<Position>().named("trail"));
+    timed.game.destroy(lost);
+    let place = "Game collector `trail`, kept for entity 0v1, Position";
+    assert_error(&try_saved(&timed, Format::Json).unwrap_err(), ErrorKind::Unsavable, &[place]);
+}
+
+#[test]
+fn two_kinds_of_context_with_one_name_are_refused_when_saving() {
+    mod other {
+        ferritas::context!(pub Game: super::Health);
+    }
+    #[derive(Contexts, Default)]
+    struct Twins {
+        first: Context<Game>,
+        second: Context<other::Game>,
+    }
+    let error = try_saved(&Twins::default(), Format::Binary).unwrap_err();
+    assert_error(&error, ErrorKind::Unsavable, &["two kinds of context are called Game"]);
+}
+
+#[test]
+fn a_handler_cannot_save_an_entity_that_is_half_destroyed() {
+    let (mut game, (sender, outcomes)) = (Context::<Game>::new(), std::sync::mpsc::channel());
+    let doomed = game.spawn((Health(1), Team(1)));
+    game.on(On::ComponentRemoved(doomed), move |game, _, _| sender.send(try_saved(game, Format::Binary)).unwrap());
+    game.destroy(doomed);
+    assert_error(&outcomes.recv().unwrap().unwrap_err(), ErrorKind::Unsettled, &["half destroyed"]);
+}
