@@ -55,7 +55,7 @@ pub enum ErrorKind {
     UnknownSystem,
     /// A shared instance was used from within its own use.
     Reentered,
-    /// A panic interrupted the taking of the snapshot.
+    /// The snapshot was never taken, or a panic interrupted that.
     IncompleteSnapshot,
     /// The state has pending reactions for a collector that the context does not have.
     UnknownCollector,

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::error::Excerpt;
-use super::value::{Value, require_fields, simulated};
+use super::value::{Value, require_components, require_fields};
 use crate::bits::BLOCK;
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
 use crate::digest::Digest;
@@ -110,6 +110,7 @@ impl<W> Visitor<W> for Both<'_, W> {
     where
         W: Includes<Context<C>>,
     {
+        require_components::<C>();
         self.finder.part = C::NAME;
         self.finder.contexts(self.worlds.map(|world| world.part()));
     }
@@ -183,7 +184,9 @@ impl Finder {
         if names[0] != names[1] {
             self.report(Some(entity), None, "name ", names.map(|name| format!("{name:?}")));
         }
-        for info in simulated::<C>() {
+        let next = |from| contexts.iter().filter_map(|context| context.storage.next_component(slot, from)).min();
+        let either_has = std::iter::successors(next(0), |&index| next(index + 1)).map(|index| &C::components()[index]);
+        for info in either_has.filter(|info| !info.is_transient()) {
             let values = contexts.map(|context| context.storage.value(info.index(), slot));
             let same = match values.map(|value| value.map(Value::of_component)) {
                 [Some(Some(left)), Some(Some(right))] => self.are_equal([left, right]),

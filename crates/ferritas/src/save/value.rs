@@ -51,8 +51,12 @@ pub(super) fn ops_of_field<W, T>(field: &StateField<W, T>) -> SerdeOps {
 
 /// The components that are not transient. Fails to build if one is not serializable.
 pub(super) fn simulated<C: Schema>() -> impl Iterator<Item = &'static ComponentInfo> + Clone {
-    const { check_components(C::NAME, C::COMPONENTS) };
+    require_components::<C>();
     C::components().iter().filter(|info| !info.is_transient())
+}
+
+pub(super) fn require_components<C: Schema>() {
+    const { check_components(C::NAME, C::COMPONENTS) };
 }
 
 /// Fails to build if a state field is not serializable.

@@ -87,6 +87,11 @@ impl<C: Schema> CollectorState<C> {
         Self { serial: entry.serial, name: String::new(), active: true, pending: Vec::new(), kept }
     }
 
+    /// What it keeps of the component at `index`.
+    pub(crate) fn kept(&self, index: usize) -> Option<&Kept<()>> {
+        self.kept.iter().find(|kept| kept.index() == index)
+    }
+
     fn capture(&mut self, entry: &Entry<C>, pending: &[Entity<C>]) {
         self.name.clone_from(&lock(&entry.name));
         self.active = entry.active;

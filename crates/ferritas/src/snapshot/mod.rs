@@ -21,7 +21,7 @@ use crate::storage::Schema;
 pub struct Snapshot<W> {
     /// One for each context and state field, in the order of the fields.
     parts: Vec<Box<dyn Any + Send + Sync>>,
-    /// False while it is being taken, and after a panic in that.
+    /// False until it is taken, while it is being taken, and after a panic in that.
     complete: bool,
     world: PhantomData<fn() -> W>,
 }
@@ -31,6 +31,13 @@ impl<W> Snapshot<W> {
     /// `parts` has a `ContextState` for each context of `W` and a value for each state field, in their order.
     pub(crate) fn from_parts(parts: Vec<Box<dyn Any + Send + Sync>>) -> Self {
         Self { parts, complete: true, world: PhantomData }
+    }
+}
+
+/// A snapshot of nothing, for [`Rewind::snapshot_into`] to fill. It cannot be restored before that.
+impl<W> Default for Snapshot<W> {
+    fn default() -> Self {
+        Self { parts: Vec::new(), complete: false, world: PhantomData }
     }
 }
 
@@ -47,6 +54,24 @@ impl<W> fmt::Debug for Snapshot<W> {
 /// retains, subscriptions, inbox, or the fields of systems.
 ///
 /// Taking one fails to build if a component that is not transient is not `Clone`.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// #[derive(Component, Clone)]
+/// struct Health(i32);
+/// context!(Game: Health);
+///
+/// let mut game = Context::<Game>::new();
+/// let hero = game.spawn(Health(10));
+/// let before = game.snapshot();
+///
+/// game.destroy(hero);
+/// let orc = game.spawn(Health(3));
+///
+/// game.restore(&before);
+/// assert_eq!(game.get::<Health>(hero).unwrap().0, 10);
+/// assert!(!game.contains(orc));
+/// ```
 pub trait Rewind: Contexts {
     /// Takes a snapshot.
     fn snapshot(&self) -> Snapshot<Self>;
@@ -77,7 +102,7 @@ pub trait Rewind: Contexts {
 
 impl<W: Contexts> Rewind for W {
     fn snapshot(&self) -> Snapshot<W> {
-        let mut snapshot = Snapshot { parts: Vec::new(), complete: false, world: PhantomData };
+        let mut snapshot = Snapshot::default();
         self.snapshot_into(&mut snapshot);
         snapshot
     }
@@ -90,7 +115,8 @@ impl<W: Contexts> Rewind for W {
 
     fn try_restore(&mut self, snapshot: &Snapshot<W>) -> Result<(), Error> {
         if !snapshot.complete {
-            let message = "cannot restore a snapshot that a panic left half taken. Take it again.";
+            let message =
+                "cannot restore a snapshot that was never taken, or that a panic left half taken. Take it anew.";
             return Err(Error::new(ErrorKind::IncompleteSnapshot, message.to_owned()));
         }
         let mut restore = Restore {

@@ -17,7 +17,19 @@ impl<C: Schema> Context<C> {
         }
         self.find_survivors(state);
         self.thawed.prepare(&state.frozen);
+        self.clone_kept_values(state);
         (0..self.indices.len()).try_for_each(|position| self.build_index(position, state))
+    }
+
+    fn clone_kept_values(&mut self, state: &ContextState<C>) {
+        for (id, entry) in self.collectors.iter().filter(|(_, entry)| !entry.holdings.kept.is_empty()) {
+            let Some(saved) = self.saved_state(entry, state) else { continue };
+            for kept in entry.holdings.kept.iter().filter_map(|kept| saved.kept(kept.index())) {
+                let clones = self.thawed.kept(id, kept.index());
+                let values = (0..kept.values.len()).filter_map(|position| kept.values.get(position));
+                values.for_each(|value| _ = clones.push_clone(value));
+            }
+        }
     }
 
     fn check_collectors(&self, state: &ContextState<C>) -> Result<(), Error> {
@@ -109,8 +121,10 @@ impl<C: Schema> Context<C> {
         self.set_collecting(id, saved.active);
         self.collectors.set_pending(id, &saved.pending, &self.storage.slots);
         for kept in &mut self.collectors.entry_mut(id).holdings.kept {
-            if let Some(saved) = saved.kept.iter().find(|saved| saved.index() == kept.index()) {
-                self.fault.catch(|| kept.copy_from(saved));
+            if let Some(saved) = saved.kept(kept.index()) {
+                std::mem::swap(&mut kept.values, self.thawed.kept(id, saved.index()));
+                kept.records.clear();
+                kept.records.extend(&saved.records);
             }
         }
     }

@@ -17,7 +17,8 @@ pub(crate) struct Frozen<C> {
 /// The clones that a restore makes before it changes anything, and later the values they replaced.
 pub(crate) struct Thawed<C: Schema> {
     columns: Vec<Column>,
-    mode: std::marker::PhantomData<C::Mode>,
+    /// The values that collectors keep, by the collector's id. The mode speaks for the columns too.
+    kept: Vec<(u32, Bin<C::Mode>)>,
 }
 
 const fn check_freezable(context: &str, mut components: &[ComponentInfo]) {
@@ -66,7 +67,7 @@ fn needs_thawing(info: &ComponentInfo) -> bool {
 
 impl<C: Schema> Thawed<C> {
     pub(crate) fn new() -> Self {
-        Self { columns: Vec::new(), mode: std::marker::PhantomData }
+        Self { columns: Vec::new(), kept: Vec::new() }
     }
 
     /// Makes every clone that restoring `frozen` needs.
@@ -79,10 +80,23 @@ impl<C: Schema> Thawed<C> {
         }
     }
 
+    /// Where the clones of the component at `index` wait that the collector `id` is to keep.
+    pub(crate) fn kept(&mut self, id: u32, index: usize) -> &mut Bin<C::Mode> {
+        let found = self.kept.binary_search_by_key(&(id, index), |(id, bin)| (*id, bin.info().index()));
+        let position = found.unwrap_or_else(|position| {
+            self.kept.insert(position, (id, Bin::new::<C>(index)));
+            position
+        });
+        &mut self.kept[position].1
+    }
+
     /// Drops the values, one column at a time through `guard`, and keeps the memory.
     pub(crate) fn clear(&mut self, guard: &crate::fault::Fault) {
         for column in &mut self.columns {
             guard.catch(|| column.clear());
+        }
+        for (_, bin) in &mut self.kept {
+            guard.catch(|| bin.clear());
         }
     }
 }

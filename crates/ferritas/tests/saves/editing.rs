@@ -98,8 +98,7 @@ fn an_entity_added_with_a_handle_and_an_index_keeps_both_and_works_like_any_othe
 
 #[test]
 fn a_save_written_from_scratch_needs_only_its_entities() {
-    let entities =
-        r#""entities": [{"components": {"Order": {"Follow": "5v1"}}}, {"id": "5v1", "components": {"Boss": 1}}]"#;
+    let entities = r#""entities": [{"components": {"Order": {"Follow": "5v1"}}}, {"id": "5v1", "name": null, "components": {"Boss": 1}}]"#;
     let game: Context<Game> = loaded(game_with(entities));
     assert_eq!(game.unique_entity::<Boss>(), Some(entity("5v1")));
     assert_eq!(game.read::<&Order>().collect::<Vec<_>>(), [&Order::Follow(entity("5v1"))]);

@@ -133,6 +133,10 @@ fn a_slip_of_the_keyboard_is_refused_with_its_line() {
     refused_edit(r#""name": "Zo"#, r#""nmae": "Zo"#, Malformed, &["line 9,", "unknown key `nmae`"]);
     refused_edit(r#""index": 1,"#, r#""index": 1"#, Malformed, &["line 10,", "expected `,`"]);
     refused_edit(r#""id": "64v1""#, r#""id": "64""#, Malformed, &["line 10,", "not an entity handle"]);
+    refused_edit("0.1", "NaN", Malformed, &["line 9,", "no NaN"]);
+    refused_edit("-2.5", "-Infinity", Malformed, &["line 9,", "no NaN or infinity"]);
+    refused_edit(r#""seed""#, "// lucky\n\"seed\"", Malformed, &["line 4,", "no comments"]);
+    refused("// mine\n{}", NotASave, &[r#"not with "// mine""#]);
     refused(json(&World::default()) + "}", Malformed, &["trailing characters"]);
     refused(b"{\n\"ferritas\": \"Zo\xeb\"}", Malformed, &["line 2, column 16", "UTF-8"]);
 }

@@ -189,6 +189,30 @@ fn a_clone_that_panics_in_a_restore_changes_nothing_and_leaks_nothing() {
     assert_eq!((shop.game.contains(hero), shop.day, Arc::strong_count(&breaks)), (false, 0, 3));
 }
 
+#[test]
+fn a_kept_value_whose_clone_panics_in_a_restore_changes_nothing() {
+    let (mut shelf, breaks) = (Context::<Shelf>::new(), Arc::new(AtomicBool::new(false)));
+    let mut sold = Collector::new(&mut shelf, Matcher::all_of::<Brittle>().left().keep::<Brittle>());
+    let vase = shelf.spawn(Brittle(Arc::clone(&breaks)));
+    shelf.destroy(vase);
+    let snapshot = shelf.snapshot();
+    let later = shelf.create();
+    breaks.store(true, Ordering::Relaxed);
+    assert!(catch_unwind(AssertUnwindSafe(|| shelf.restore(&snapshot))).is_err());
+    assert!(shelf.contains(later) && sold.drain(&mut shelf).removed::<Brittle>(vase).is_some());
+}
+
+#[test]
+fn a_default_snapshot_is_refused_until_it_is_taken() {
+    let (mut game, mut snapshot) = (Context::<Game>::new(), ferritas::Snapshot::default());
+    let hero = game.create();
+    assert_eq!(game.try_restore(&snapshot).unwrap_err().kind(), ErrorKind::IncompleteSnapshot);
+    game.snapshot_into(&mut snapshot);
+    game.destroy(hero);
+    game.restore(&snapshot);
+    assert!(game.contains(hero));
+}
+
 #[derive(Contexts)]
 struct Stall {
     game: Context<Game>,

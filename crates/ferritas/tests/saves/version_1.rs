@@ -1,7 +1,5 @@
 //! The files in `fixtures` are version 1 of the formats. They must load for good: never write them anew.
 
-use ferritas::prelude::*;
-
 use crate::support::*;
 
 const FIXTURES: [&[u8]; 2] = [include_bytes!("fixtures/version-1.json"), include_bytes!("fixtures/version-1.sav")];

@@ -26,7 +26,13 @@ pub(super) fn decode(file: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
     match text.trim_ascii_start().first() {
         None => return Err(Error::new(ErrorKind::Truncated, "it is empty.")),
         Some(b'{') => {}
-        Some(_) => return Err(Error::new(ErrorKind::NotASave, "it is neither a binary save nor a JSON object.")),
+        Some(_) => {
+            let start = text.trim_ascii_start();
+            let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+            let quote = String::from_utf8_lossy(&first_line[..first_line.len().min(20)]);
+            let reason = format!("it is not a binary save, and JSON would start with `{{`, not with {quote:?}.");
+            return Err(Error::new(ErrorKind::NotASave, reason));
+        }
     }
     let Err(error) = str::from_utf8(&text) else { return Ok(text) };
     let error_at = |kind, reason| Error::new(kind, reason).at(position(&text[..error.valid_up_to()]));
@@ -65,7 +71,14 @@ pub(super) fn locate(node: Node<'_>, kind: ErrorKind, error: &dyn fmt::Display) 
         offset = before.map(<[u8]>::len).sum::<usize>().saturating_add(column.saturating_sub(1));
         reason = rest;
     }
-    node.part(&node.bytes[offset.min(node.bytes.len())..]).error(kind, reason)
+    let rest = &node.bytes[offset.min(node.bytes.len())..];
+    let hint = match rest {
+        _ if kind != ErrorKind::Malformed => "",
+        [b'/', b'/' | b'*', ..] | [b'#', ..] => ": JSON has no comments",
+        [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] => ": JSON has no NaN or infinity",
+        _ => "",
+    };
+    node.part(rest).error(kind, format_args!("{reason}{hint}"))
 }
 
 fn split_position(text: &str) -> Option<(&str, usize, usize)> {

@@ -74,7 +74,7 @@ fn read_collector<C: Schema>(
     if let Some(kept) = kept {
         kept.each_entry(|name, records| {
             let Some(info) = components.named(name)? else { return Ok(()) };
-            if saved.kept.iter().any(|earlier| earlier.index() == info.index()) {
+            if saved.kept(info.index()).is_some() {
                 return Err(name.malformed("it is kept twice, under two names").about(info.name()));
             }
             read_kept::<C>(records, info, slots).map(|kept| saved.kept.push(kept))

@@ -1,7 +1,5 @@
 //! Reading the entities of one context, and the slots that they are in.
 
-use std::borrow::Cow;
-
 use foldhash::{HashMap, HashSet};
 
 use super::components::{Components, Values};
@@ -22,7 +20,7 @@ struct Record<'a> {
     node: Node<'a>,
     handle: Option<RawEntity>,
     index: Option<u64>,
-    name: Cow<'a, str>,
+    name: Option<String>,
     components: Option<Node<'a>>,
 }
 
@@ -97,8 +95,8 @@ impl<'a, C: Schema> Entities<'a, C> {
                 (generation, _) => (Some(RawEntity::new(slot, generation)), rest),
             }
         };
-        let (index, name) = (index.map(Node::parse).transpose()?, name.map(Node::text).transpose()?);
-        Ok(Record { node, handle, index, name: name.unwrap_or_default(), components })
+        let (index, name) = (index.map(Node::parse).transpose()?, name.map_or(Ok(None), Node::parse)?);
+        Ok(Record { node, handle, index, name, components })
     }
 
     fn claim_index(&mut self, &Record { node, index, .. }: &Record<'_>) -> Result<(), Error> {
@@ -142,8 +140,8 @@ impl<'a, C: Schema> Entities<'a, C> {
             }
             self.state.frozen.put(info.index(), slot, value);
         }
-        if !record.name.is_empty() {
-            self.state.names.insert(slot as u32, record.name.as_ref().into());
+        if let Some(name) = record.name.as_deref().filter(|name| !name.is_empty()) {
+            self.state.names.insert(slot as u32, name.into());
         }
         Ok(())
     }
