@@ -137,7 +137,10 @@ impl<'a> Component<'a> {
             const USE_THE_UNIQUE_ATTRIBUTE_INSTEAD: () = ();
         );
         impls.extend(attributes.unique.map(|span| self.implement(span, quote!(Unique), declared)));
-        impls.extend(attributes.event.map(|span| self.implement(span, quote!(Listenable), quote!())));
+        let declared = quote!(
+            const USE_THE_EVENT_ATTRIBUTE_INSTEAD: () = ();
+        );
+        impls.extend(attributes.event.map(|span| self.implement(span, quote!(Listenable), declared)));
         if let (true, Data::Struct(data)) = (self.is_flag, &self.input.data) {
             let members = data.fields.members();
             let body =

@@ -72,12 +72,13 @@ impl Declaration {
 
     fn members(&self) -> Vec<Member> {
         let library = &self.library;
+        let asking = if self.is_set { quote!(__C) } else { self.name.to_token_stream() };
         let (mut members, mut sizes) = (Vec::new(), self.sizes.iter());
         for item in &self.items {
             let span = item.span();
             match item {
                 Item::Set(set) => members.extend((0..sizes.next().copied().unwrap_or(0)).map(|nth| {
-                    let member = quote_spanned!(set.span()=> <#set as #library::__private::SetMember<#nth>>);
+                    let member = quote_spanned!(set.span()=> <#set as #library::__private::SetMember<#asking, #nth>>);
                     Member { ty: quote_spanned!(set.span()=> #member::Type), name: quote!(#member::NAME), span }
                 })),
                 Item::Component(ty, name) => {
@@ -104,7 +105,7 @@ impl Declaration {
         let Self { library, visibility, name, .. } = self;
         let impls = members.iter().enumerate().map(|(nth, Member { ty, name: member, .. })| {
             quote! {
-                impl #library::__private::SetMember<#nth> for #name {
+                impl<__C> #library::__private::SetMember<__C, #nth> for #name {
                     type Type = #ty;
                     const NAME: &'static str = #member;
                 }

@@ -15,7 +15,7 @@ const CONTEXT: &str = "\
     notify_listeners on on_local owners query query_in read read_each read_in release remove remove_all \
     remove_by_index remove_unique rename replace replace_by_index replace_unique reserve reset restore retain \
     retained_entities run_cleanups save schema_components schema_name set set_unique shrink_to_fit snapshot \
-    snapshot_into spawn spawn_batch take unique unique_entity walk with_start_index withhold_listeners";
+    snapshot_into spawn spawn_batch swap take unique unique_entity walk with_start_index withhold_listeners";
 
 /// What has a method called `name`, for an accessor that entities carry, and perhaps the context too.
 pub fn owner(name: &str, on_context: bool) -> Option<&'static str> {

@@ -1,4 +1,6 @@
 //! Components, and the marker traits that their attributes give them.
+//!
+//! Only the derive may implement these: each needs a hidden item, which is no part of the API.
 
 use std::hash::Hash;
 
@@ -74,7 +76,10 @@ pub trait Unique: Component {
 
 /// A component that listeners can follow: `#[component(event)]`.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no listeners", note = "mark it `#[component(event)]`")]
-pub trait Listenable: Component + Clone {}
+pub trait Listenable: Component + Clone {
+    #[doc(hidden)]
+    const USE_THE_EVENT_ATTRIBUTE_INSTEAD: ();
+}
 
 /// A component that an index may be keyed on: `#[component(key)]`, `index` or `primary_index`.
 #[diagnostic::on_unimplemented(

@@ -64,6 +64,7 @@ pub(super) fn require_fields<W: Contexts>() {
     const { check_fields(W::STATE) };
 }
 
+#[track_caller]
 const fn check_components(context: &str, mut components: &[ComponentInfo]) {
     while let [info, rest @ ..] = components {
         if !(info.is_transient() || info.is_serializable()) {
@@ -80,6 +81,7 @@ const fn check_components(context: &str, mut components: &[ComponentInfo]) {
     }
 }
 
+#[track_caller]
 const fn check_fields(mut fields: &[(&str, bool)]) {
     while let [(name, serializable), rest @ ..] = fields {
         if !*serializable {

@@ -21,6 +21,7 @@ pub(crate) struct Thawed<C: Schema> {
     kept: Vec<(u32, Bin<C::Mode>)>,
 }
 
+#[track_caller]
 const fn check_freezable(context: &str, mut components: &[ComponentInfo]) {
     while let [info, rest @ ..] = components {
         let lacks = if !info.is_cloneable() { "`Clone`" } else { "`Send + Sync`" };

@@ -109,8 +109,11 @@ impl<T: Send + Sync> ThreadSafe for T {}
 pub const fn thread_safe<T: ThreadSafe>() {}
 
 /// Lets a context name the members of a set without knowing their paths.
+///
+/// `C` is the context that asks. Without a type of its own crate in the path, the compiler would not look
+/// up the member of another crate's set when it checks that the context's `Has` implementations differ.
 #[doc(hidden)]
-pub trait SetMember<const N: usize> {
+pub trait SetMember<C, const N: usize> {
     type Type;
     const NAME: &'static str;
 }
