@@ -190,10 +190,7 @@ impl<C: Has<T>, T: Unique> Writes<T> for Context<C> {
 
     #[track_caller]
     fn modify(&mut self, edit: impl FnOnce(&mut T)) {
-        match self.unique_entity::<T>() {
-            Some(entity) => Context::modify(self, entity, edit),
-            None => fail(no_unique::<C, T>("modify")),
-        }
+        self.modify_unique(edit);
     }
 
     #[track_caller]

@@ -43,7 +43,7 @@ pub enum ErrorKind {
     WrongType,
     /// The component is not `Clone`.
     NotCloneable,
-    /// The matchers do not combine into one of all-of, any-of and none-of.
+    /// The matchers, or the triggers, cannot be combined in that way.
     InvalidMatcher,
     /// Another collector already takes over the component's values.
     AlreadyTakenOver,

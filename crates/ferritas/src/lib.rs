@@ -39,10 +39,15 @@
 //!
 //! | feature | default | adds |
 //! |---|---|---|
+//! | `std` | yes | nothing yet: it must be on, and the others imply it |
 //! | `parallel` | yes | `par_for_each`, on rayon's threads |
 //! | `serde` | yes | the `save` module: saves, checksums and diffs |
 //! | `tracing` | no | a span for each system that runs |
 #![warn(missing_docs)]
+
+// The feature exists so that a `no_std` build can come later without breaking anybody.
+#[cfg(not(feature = "std"))]
+compile_error!("ferritas needs its `std` feature: add `features = [\"std\"]` beside `default-features = false`");
 
 // Lets the derives name the library from within.
 extern crate self as ferritas;

@@ -68,6 +68,9 @@ impl<C: Schema> Matcher<C> {
     /// Narrows the matcher to entities that also have at least one component of `L`.
     #[must_use]
     pub fn and_any_of<L: ComponentList<C>>(mut self) -> Self {
+        const {
+            assert!(L::TERMS.len() > 0, "an any-of needs at least one component; `all_of::<()>()` selects every entity")
+        };
         self.pattern.require_any(set_of::<C, L>());
         self
     }

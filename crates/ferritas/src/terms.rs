@@ -37,7 +37,7 @@ pub enum Terms {
 impl Terms {
     pub(crate) const NONE: Self = Self::Many(&[]);
 
-    const fn len(&self) -> usize {
+    pub(crate) const fn len(&self) -> usize {
         let Self::Many(mut parts) = *self else { return 1 };
         let mut len = 0;
         while let [part, rest @ ..] = parts {

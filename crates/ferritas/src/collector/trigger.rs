@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::component::Component;
 use crate::context::EntityRef;
+use crate::error::{Error, ErrorKind, OrPanic};
 use crate::group::Group;
 use crate::matcher::Matcher;
 use crate::pattern::{IndexSet, insert};
@@ -52,19 +53,39 @@ impl<C: Schema> Trigger<C> {
         }
     }
 
-    /// Fires whenever either does; an entity is collected once all the same. The filters and other
-    /// settings of both apply to the whole.
-    pub fn or(mut self, other: Self) -> Self {
+    /// Fires whenever either does; an entity is collected once all the same. What either keeps or
+    /// takes over, and its name, apply to the whole.
+    ///
+    /// # Panics
+    ///
+    /// If either has a filter: filters apply to the whole batch, so they come after `or`.
+    #[track_caller]
+    pub fn or(self, other: Self) -> Self {
+        self.try_or(other).or_panic()
+    }
+
+    /// Like [`or`](Self::or), but returns the error.
+    pub fn try_or(mut self, other: Self) -> Result<Self, Error> {
+        if !(self.filters.is_empty() && other.filters.is_empty()) {
+            let message = format!(
+                "cannot join {} triggers with `or` when one has a filter: it would apply to both. Put filters after `or`.",
+                C::NAME
+            );
+            return Err(Error::new(ErrorKind::InvalidMatcher, message));
+        }
         self.sources.extend(other.sources);
-        self.filters.extend(other.filters);
+
         other.keep.iter().for_each(|&index| insert(&mut self.keep, index.into()));
         other.take_over.iter().for_each(|&index| insert(&mut self.take_over, index.into()));
         self.name = self.name.or(other.name);
         self.transient |= other.transient;
-        self
+        Ok(self)
     }
 
     /// Keeps in a batch only the entities for which `keep` holds when it is drained.
+    ///
+    /// It also sees entities that have died or lost components since, unless [`if_alive`](Self::if_alive) or
+    /// [`if_matches`](Self::if_matches) drop them; those always run first.
     pub fn filter(mut self, keep: impl Fn(EntityRef<'_, C>) -> bool + Send + Sync + 'static) -> Self {
         self.filters.push(Filter::Custom(Box::new(keep)));
         self
@@ -72,13 +93,13 @@ impl<C: Schema> Trigger<C> {
 
     /// A filter that drops the entities that have been destroyed.
     pub fn if_alive(mut self) -> Self {
-        self.filters.push(Filter::Alive);
+        self.filters.insert(0, Filter::Alive);
         self
     }
 
     /// A filter that keeps the entities that `matcher` selects when the batch is drained.
     pub fn if_matches(mut self, matcher: Matcher<C>) -> Self {
-        self.filters.push(Filter::Matching(matcher));
+        self.filters.insert(0, Filter::Matching(matcher));
         self
     }
 

@@ -151,11 +151,11 @@ impl<C: Schema> Context<C> {
             let result = edit(&mut value);
             return self.put(entity, value, Verb::Modify).map(|()| result);
         }
-        let (mut pattern, mut result) = (Pattern::default(), None);
+        let mut pattern = Pattern::default();
         insert(&mut pattern.all, C::INDEX);
-        self.write_entities(const { &Terms::One(C::INDEX, Access::Write) }, &pattern, &[entity], |storage| {
-            result = storage.get_mut(entity.slot()).map(edit);
-        })?;
+        let terms = const { &Terms::One(C::INDEX, Access::Write) };
+        let result =
+            self.write_entities(terms, &pattern, &[entity], |storage| storage.get_mut(entity.slot()).map(edit))?;
         result.ok_or_else(|| refusal(self))
     }
 

@@ -85,6 +85,28 @@ impl<C: Schema> Context<C> {
         }
     }
 
+    /// Edits a unique component, as [`modify`](Self::modify) does.
+    ///
+    /// # Panics
+    ///
+    /// If no entity has it.
+    #[track_caller]
+    pub fn modify_unique<T: Unique, R>(&mut self, edit: impl FnOnce(&mut T) -> R) -> R
+    where
+        C: Has<T>,
+    {
+        self.try_modify_unique(edit).or_panic()
+    }
+
+    /// Like [`modify_unique`](Self::modify_unique), but returns the error.
+    pub fn try_modify_unique<T: Unique, R>(&mut self, edit: impl FnOnce(&mut T) -> R) -> Result<R, Error>
+    where
+        C: Has<T>,
+    {
+        self.catch_up()?;
+        self.try_modify(self.unique_entity::<T>().ok_or_else(|| no_unique::<C, T>("modify"))?, edit)
+    }
+
     /// Removes a unique component, and destroys its entity if that has no others but transient ones.
     ///
     /// # Panics

@@ -143,13 +143,13 @@ impl<C: Schema> Context<C> {
 
     /// Checks that `entities` are distinct and match `pattern`, lets `edit` write `terms` of them, and
     /// announces that, even if it panics.
-    pub(crate) fn write_entities(
+    pub(crate) fn write_entities<R>(
         &mut self,
         terms: &Terms,
         pattern: &Pattern,
         entities: &[Entity<C>],
-        edit: impl FnOnce(&mut Storage<C>),
-    ) -> Result<(), Error> {
+        edit: impl FnOnce(&mut Storage<C>) -> R,
+    ) -> Result<R, Error> {
         self.catch_up()?;
         self.check_borrowable(pattern, entities)?;
         terms.each_written(&mut |index, access| {
@@ -162,7 +162,7 @@ impl<C: Schema> Context<C> {
                 self.keep(entity, index, false);
             }
         });
-        self.guarded(|this| edit(&mut this.storage));
+        let result = self.guarded(|this| edit(&mut this.storage));
         for &entity in entities {
             terms.each_written(&mut |index, access| {
                 let marked = self.storage.take_mark(index, entity.slot());
@@ -172,7 +172,7 @@ impl<C: Schema> Context<C> {
                 }
             });
         }
-        self.finish()
+        self.finish().map(|()| result.expect("`finish` does not return if `edit` has panicked"))
     }
 
     pub(super) fn check_borrowable(&self, pattern: &Pattern, entities: &[Entity<C>]) -> Result<(), Error> {

@@ -355,3 +355,9 @@ pub fn entity_with<C: Has<T>, T: Indexed<N>, const N: usize>(
         entities_with::<C, T, N>(context, key).single()
     }
 }
+
+impl<C> std::fmt::Debug for Keys<'_, C> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Keys").finish_non_exhaustive()
+    }
+}

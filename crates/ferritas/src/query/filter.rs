@@ -9,9 +9,11 @@ use crate::storage::{Schema, Storage};
 use crate::terms::{ComponentList, Terms};
 
 /// The query `Q`, for entities that also have every component of `L`; see [`Query::with`](super::Query::with).
+#[derive(Debug)]
 pub struct With<Q, L>(PhantomData<(Q, fn() -> L)>);
 
 /// The query `Q`, for entities that have no component of `L`; see [`Query::without`](super::Query::without).
+#[derive(Debug)]
 pub struct Without<Q, L>(PhantomData<(Q, fn() -> L)>);
 
 /// Everything that a filter leaves to the query that it wraps.

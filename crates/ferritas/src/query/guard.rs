@@ -195,3 +195,9 @@ impl<C: Schema> Context<C> {
         query
     }
 }
+
+impl<C: Schema, Q: QueryData<C>> std::fmt::Debug for Query<'_, C, Q> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Query").finish_non_exhaustive()
+    }
+}

@@ -158,3 +158,9 @@ impl<C: Schema> Context<C> {
         Iter::reading(&self.storage, Some(&selection.resolve(self).pattern))
     }
 }
+
+impl<C: Schema, Q: QueryData<C>> std::fmt::Debug for Iter<'_, C, Q> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Iter").finish_non_exhaustive()
+    }
+}

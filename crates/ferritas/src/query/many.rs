@@ -18,7 +18,7 @@ impl<C: Schema> Context<C> {
     /// # context!(Game: Health);
     /// # let mut game = Context::<Game>::new();
     /// let [vampire, victim] = [game.spawn(Health(1)), game.spawn(Health(9))];
-    /// game.modify_many::<&mut Health, 2>([vampire, victim], |[vampire, victim]| {
+    /// game.modify_many::<&mut Health, 2, _>([vampire, victim], |[vampire, victim]| {
     ///     vampire.0 += std::mem::take(&mut victim.0);
     /// });
     /// assert_eq!(game.entity(vampire).health().0, 10);
@@ -28,21 +28,21 @@ impl<C: Schema> Context<C> {
     ///
     /// If an entity is dead, does not match `Q`, or is given twice.
     #[track_caller]
-    pub fn modify_many<Q: QueryData<C>, const N: usize>(
+    pub fn modify_many<Q: QueryData<C>, const N: usize, R>(
         &mut self,
         entities: [Entity<C>; N],
-        edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]),
-    ) {
+        edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]) -> R,
+    ) -> R {
         let () = Q::UNALIASED;
-        self.try_modify_many::<Q, N>(entities, edit).or_panic();
+        self.try_modify_many::<Q, N, R>(entities, edit).or_panic()
     }
 
     /// Like [`modify_many`](Self::modify_many), but returns the error.
-    pub fn try_modify_many<Q: QueryData<C>, const N: usize>(
+    pub fn try_modify_many<Q: QueryData<C>, const N: usize, R>(
         &mut self,
         entities: [Entity<C>; N],
-        edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]),
-    ) -> Result<(), Error> {
+        edit: impl for<'a> FnOnce([QueryItem<'a, C, Q>; N]) -> R,
+    ) -> Result<R, Error> {
         let () = Q::UNALIASED;
         let mut pattern = Pattern::default();
         Q::constrain(&mut pattern);
@@ -54,7 +54,7 @@ impl<C: Schema> Context<C> {
             edit(
                 entities
                     .map(|entity| unsafe { Q::item(&Q::page(&state, entity.slot() / BLOCK), entity.slot() % BLOCK) }),
-            );
+            )
         })
     }
 }

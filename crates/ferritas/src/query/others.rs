@@ -87,3 +87,9 @@ impl<'a, C: Schema, Q: QueryData<C>> Others<'a, C, Q> {
         self.context.lookup(index, key)
     }
 }
+
+impl<C: Schema, Q> std::fmt::Debug for Others<'_, C, Q> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Others").finish_non_exhaustive()
+    }
+}

@@ -193,7 +193,7 @@ fn several_entities_are_borrowed_mutably_at_once_and_each_counts_as_written() {
     on_every_path(|game| {
         let [left, _, right] = [1, 2, 3].map(|n| game.spawn((Health(n), Speed(n))));
         let mut written = Collector::new(game, healthy().updated());
-        game.modify_many::<(&mut Health, &Speed), 2>([right, left], |[(right, _), (left, speed)]| {
+        game.modify_many::<(&mut Health, &Speed), 2, _>([right, left], |[(right, _), (left, speed)]| {
             right.0 += left.0;
             left.0 = -speed.0;
         });
@@ -205,9 +205,9 @@ fn several_entities_are_borrowed_mutably_at_once_and_each_counts_as_written() {
 fn borrowing_one_entity_twice_or_one_that_lacks_the_component_is_refused() {
     on_every_path(|game| {
         let (it, bare) = (game.spawn(Health(1)), game.create());
-        let plain = |game: &mut Context<Game>, pair| game.modify_many::<&mut Health, 2>(pair, |[it, _]| it.0 = 0);
+        let plain = |game: &mut Context<Game>, pair| game.modify_many::<&mut Health, 2, _>(pair, |[it, _]| it.0 = 0);
         let fallible =
-            |game: &mut Context<Game>, pair| game.try_modify_many::<&mut Health, 2>(pair, |[it, _]| it.0 = 0);
+            |game: &mut Context<Game>, pair| game.try_modify_many::<&mut Health, 2, _>(pair, |[it, _]| it.0 = 0);
         let text = "cannot borrow Game entity 0 twice at once. Pass each entity only once.";
         assert_refused!(game, plain(game, [it, it]), fallible(game, [it, it]), RepeatedEntity, text);
         let text = "cannot modify Health of Game entity 1: it has none. Check with `has` first.";

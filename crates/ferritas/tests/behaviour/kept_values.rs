@@ -33,7 +33,7 @@ fn the_previous_value_is_that_of_the_last_drain_however_it_was_overwritten() {
     let doublings: [fn(&mut Context<Game>, Entity<Game>); 5] = [
         |game, entity| game.replace(entity, Health(game.entity(entity).health().0 * 2)),
         |game, entity| game.modify(entity, |health: &mut Health| health.0 *= 2),
-        |game, entity| game.modify_many::<&mut Health, 1>([entity], |[health]| health.0 *= 2),
+        |game, entity| game.modify_many::<&mut Health, 1, _>([entity], |[health]| health.0 *= 2),
         |game, _| game.query::<&mut Health>().for_each(|health| health.0 *= 2),
         |game, _| game.query::<Tracked<Health>>().for_each(|mut health| health.0 *= 2),
     ];

@@ -36,7 +36,7 @@ fn assert_dead(game: &mut Game, stranger: Entity<Narrow>, local: Entity<Narrow>)
         game.try_take::<Heap>(stranger).map(drop),
         game.try_swap::<Heap>(local, stranger),
         game.try_remove_all(stranger),
-        game.try_modify_many::<Option<&mut Heap>, 2>([local, stranger], |_| ()),
+        game.try_modify_many::<Option<&mut Heap>, 2, _>([local, stranger], |_| ()),
         game.copy_of(stranger).try_to(local),
         game.copy_of(local).try_to(stranger),
         game.try_rename(stranger, "stranger"),

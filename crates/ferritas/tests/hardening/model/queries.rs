@@ -112,7 +112,7 @@ impl<C: Kit> Run<C> {
 
     pub fn modify_many(&mut self) {
         let entities = [self.entity(), self.entity()];
-        let actual = self.context.try_modify_many::<(&mut Small, Option<Tracked<Heap>>), 2>(entities, |items| {
+        let actual = self.context.try_modify_many::<(&mut Small, Option<Tracked<Heap>>), 2, _>(entities, |items| {
             for (small, heap) in items {
                 bump(small);
                 heap.map(bump_if_even);

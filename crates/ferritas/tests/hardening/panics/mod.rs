@@ -173,7 +173,7 @@ fn a_query_survives_any_panic() {
             overwrite(bulky);
         }
     });
-    inject(QUERIED, |scene| scene.game.modify_many::<&mut Heap, 2>(scene.twins, |items| _ = items.map(overwrite)));
+    inject(QUERIED, |scene| scene.game.modify_many::<&mut Heap, 2, _>(scene.twins, |items| _ = items.map(overwrite)));
 }
 
 #[test]
