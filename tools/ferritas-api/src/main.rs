@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-const CRATES: [&str; 1] = ["ferritas"];
+const CRATES: [&str; 2] = ["ferritas", "ferritas-inspector"];
 
 fn main() -> Result<()> {
     let check = match &env::args().skip(1).collect::<Vec<_>>()[..] {
@@ -32,12 +32,9 @@ fn main() -> Result<()> {
         } else {
             fs::write(&path, &listing).with_context(|| format!("cannot write {path}"))?;
         }
-        if name == "ferritas" {
-            reserved_names::check(&listing)?;
-        }
         println!("{path}: {} items", listing.lines().count());
     }
-    Ok(())
+    reserved_names::check(&fs::read_to_string("api/ferritas.txt")?)
 }
 
 fn print_lines_only_in(text: &str, other: &str, sign: char) {
