@@ -23,6 +23,7 @@ mod queued_edits;
 mod reactive;
 mod retains;
 mod support;
+mod swaps;
 mod threads;
 mod uniques;
 mod writes;

@@ -79,6 +79,22 @@ fn a_query_over_a_list_keeps_its_order_and_skips_the_dead_and_those_that_do_not_
 }
 
 #[test]
+fn a_query_over_a_list_agrees_with_get_for_whole_blocks_holes_repeats_and_reused_slots() {
+    let (mut game, _) = ragged();
+    let mut list: Vec<_> = game.entities().collect();
+    game.destroy(list[10]);
+    game.spawn((Health(-1), Speed(-1), Cargo([-1; 32])));
+    list.extend_from_within(..300);
+    list[5100..].reverse();
+    list.swap(260, 261);
+    list[520] = list[521];
+    let expected: Vec<_> = list.iter().filter_map(|&it| Some((it, game.get(it)?, game.get(it)?))).collect();
+    let (stepped, mut folded) = (game.read_each::<(Entity<Game>, &Speed, &Cargo)>(&list), Vec::new());
+    game.read_each::<(Entity<Game>, &Speed, &Cargo)>(&list).for_each(|item| folded.push(item));
+    assert!(folded == expected && expected.into_iter().eq(stepped));
+}
+
+#[test]
 fn read_only_queries_nest() {
     let mut game = Context::<Game>::new();
     game.spawn_batch((1..=3).map(Health));

@@ -1,0 +1,285 @@
+//! A frame in the steady state allocates nothing, and capacity can be reserved and given back.
+
+use std::alloc::{GlobalAlloc, Layout, System as SystemAllocator};
+use std::cell::Cell;
+use std::hint::black_box;
+
+use ferritas::prelude::*;
+
+thread_local! {
+    // For each thread, so that tests can run side by side.
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static BYTES: Cell<isize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: it passes every call on to the system's allocator. The provided `realloc` calls these two.
+#[expect(unsafe_code)]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size() as isize);
+        // SAFETY: promised by the caller.
+        unsafe { SystemAllocator.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get() - layout.size() as isize);
+        // SAFETY: promised by the caller.
+        unsafe { SystemAllocator.dealloc(memory, layout) }
+    }
+}
+
+fn allocations(action: impl FnOnce()) -> usize {
+    let before = ALLOCATIONS.get();
+    action();
+    ALLOCATIONS.get() - before
+}
+
+#[derive(Component, Clone)]
+#[component(event)]
+struct Health(i32);
+
+#[derive(Component, Clone)]
+struct Speed(i32);
+
+#[derive(Component)]
+struct Frozen;
+
+/// Large enough to be stored packed.
+#[derive(Component, Clone)]
+struct Cargo([i32; 32]);
+
+#[derive(Component, Clone)]
+struct Tile(#[component(index)] i32);
+
+#[derive(Component, Clone)]
+struct Id(#[component(primary_index)] i32);
+
+#[derive(Component)]
+#[component(unique)]
+struct Score(i32);
+
+#[derive(Component)]
+#[component(cleanup = remove)]
+struct Damage(i32);
+
+#[derive(Component)]
+#[component(cleanup = destroy)]
+struct Dead;
+
+context!(Game: Health, Speed, Frozen, Cargo, Tile, Id, Score, Damage, Dead);
+
+const POPULATION: i32 = 300;
+
+fn healthy() -> Matcher<Game> {
+    Matcher::all_of::<Health>()
+}
+
+fn populated() -> Context<Game> {
+    let mut game = Context::new();
+    game.spawn_batch((0..POPULATION).map(|n| (Health(n), Speed(1))));
+    game
+}
+
+fn write_all(game: &mut Context<Game>) {
+    game.query::<&mut Health>().for_each(|health| health.0 += 1);
+}
+
+/// `frame` is given the number of the frame.
+#[track_caller]
+fn assert_steady(game: &mut Context<Game>, mut frame: impl FnMut(&mut Context<Game>, i32)) {
+    // Buffers that take turns have all been used after these.
+    (0..6).for_each(|number| frame(game, number));
+    assert_eq!(allocations(|| (6..40).for_each(|number| frame(game, number))), 0);
+}
+
+#[test]
+fn the_counter_sees_allocations_and_growth() {
+    assert_eq!(allocations(|| black_box(vec![0u8]).reserve(1000)), 2);
+}
+
+#[test]
+fn spawning_and_destroying_allocate_nothing() {
+    assert_steady(&mut populated(), |game, _| {
+        for n in 0..POPULATION {
+            game.spawn((Speed(n), Frozen));
+            game.spawn((Cargo([n; 32]), Frozen));
+            let bare = game.create();
+            game.entity_mut(bare).add_cargo([n; 32]).set_frozen(true);
+        }
+        game.destroy_members(&Matcher::all_of::<Frozen>());
+    });
+}
+
+#[test]
+fn the_builder_copies_and_resets_allocate_nothing() {
+    assert_steady(&mut Context::new(), |game, _| {
+        for n in 0..POPULATION {
+            let built = game.build().with_health(n).with_cargo([n; 32]).with_frozen().spawn();
+            game.copy_of(built).except::<Frozen>().spawn();
+        }
+        game.reset();
+    });
+}
+
+#[test]
+fn walks_that_edit_spawn_and_destroy_allocate_nothing() {
+    assert_steady(&mut populated(), |game, frame| {
+        game.walk(&healthy().none_of::<Frozen>(), |game, entity| {
+            game.walk(&Matcher::all_of::<Score>(), |game, _| _ = game.modify_score(|score| score.0 += 1));
+            game.entity_mut(entity).replace_health(frame).add_cargo([0; 32]).remove_cargo().destroy();
+            game.spawn((Health(0), Speed(1)));
+            game.replace_score(frame);
+        });
+    });
+}
+
+#[test]
+fn queries_allocate_nothing_even_when_they_are_watched() {
+    let mut game = populated();
+    let group = game.group(healthy().and_any_of::<(Speed, Frozen)>().none_of::<Dead>());
+    let mut written = Collector::new(&mut game, group.updated());
+    let pair = [0, 1].map(|index| game.find_by_creation_index(index).unwrap());
+    assert_steady(&mut game, |game, _| {
+        game.query::<(&mut Health, &Speed)>().for_each(|(health, speed)| health.0 += speed.0);
+        for (mut health, cargo) in &mut game.query_in::<(Tracked<Health>, Option<&Cargo>)>(group) {
+            health.0 += cargo.map_or(0, |cargo| cargo.0[0]);
+        }
+        game.modify_many::<&mut Health, 2>(pair, |[left, right]| std::mem::swap(left, right));
+        assert_eq!(game.read::<&Health>().without::<Frozen>().count(), game.members(group).len());
+        let batch = written.drain(game);
+        assert_eq!(game.read_each::<&Health>(&batch).count(), POPULATION as usize);
+    });
+}
+
+#[test]
+fn a_tick_of_reactive_systems_with_filters_and_kept_values_allocates_nothing() {
+    let mut game = populated();
+    let trigger = healthy().updated().if_alive().filter(|entity| entity.has_speed()).keep::<Health>();
+    let respawn = Reactive::new(&mut game, trigger, |game: &mut Context<Game>, batch| {
+        for entity in &batch {
+            let health = batch.previous::<Health>(entity).map_or(0, |health| health.0);
+            game.destroy(entity);
+            game.spawn((Health(health), Speed(1)));
+        }
+    });
+    let trigger = Matcher::all_of::<Speed>().left().take_over::<Speed>();
+    let recycle = Reactive::new(&mut game, trigger, |_: &mut Context<Game>, mut batch| {
+        assert_eq!(batch.take::<Speed>().count(), POPULATION as usize);
+    });
+    let each = for_each_member(healthy(), |game: &mut Context<Game>, entity| game.replace(entity, Health(0)));
+    let inner = Feature::<Context<Game>>::new("inner").with(respawn).with(recycle);
+    let mut systems = Feature::new("game").with(each).with(inner);
+    assert_steady(&mut game, |game, _| systems.tick(game));
+    assert!(game.find_by_creation_index(0).is_none());
+}
+
+#[test]
+fn handlers_that_queue_edits_allocate_nothing() {
+    let mut game = populated();
+    let [group, frozen] = [healthy(), Matcher::all_of::<Frozen>()].map(|matcher| game.group(matcher));
+    game.on(On::Updated(group), |_, event, edits| {
+        edits.modify(event.entity(), |speed: &mut Speed| speed.0 += 1);
+        edits.spawn((Frozen, Cargo([0; 32])));
+    });
+    game.on(On::Entered(frozen), |_, event, edits| edits.destroy(event.entity()));
+    game.on(On::Destroyed, |_, _, edits| edits.run(|game| _ = game.modify_score(|score| score.0 += 1)));
+    game.set_score(0);
+    assert_steady(&mut game, |game, _| write_all(game));
+    assert_eq!(game.score().0, 40 * POPULATION);
+}
+
+#[test]
+fn telling_listeners_allocates_nothing() {
+    let mut game = populated();
+    let count = |game: &mut Context<Game>| _ = game.modify_score(|score| score.0 += 1);
+    game.set_score(0).walk(&healthy(), |game, entity| {
+        game.listen::<Health>().of(entity).with_priority(1).added(move |game, _, _| count(game));
+    });
+    game.listen::<Health>().removed(move |game, _| count(game));
+    assert_steady(&mut game, |game, _| {
+        write_all(game);
+        game.spawn((Health(0), Dead));
+        game.run_cleanups();
+        game.notify_listeners();
+    });
+    assert_eq!(game.score().0, 40 * (POPULATION + 1));
+}
+
+#[test]
+fn moving_entities_between_the_keys_of_indices_allocates_nothing() {
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch((0..POPULATION).map(|n| (Tile(n), Id(n))));
+    let near = game.add_multi_index(Matcher::all_of::<Tile>(), |entity| [entity.tile().0, entity.tile().0 + 1]);
+    assert_steady(&mut game, |game, frame| {
+        for (n, &entity) in (0..).zip(&entities) {
+            game.entity_mut(entity).replace_tile((n + frame) % 10).modify_id(|id| id.0 = n + frame % 2 * POPULATION);
+        }
+        assert_eq!((game.entities_with_tile(&3).len(), game.lookup(near, &3).count()), (30, 60));
+    });
+}
+
+#[test]
+fn indexed_entities_with_ever_new_keys_allocate_nothing() {
+    assert_steady(&mut Context::new(), |game, frame| {
+        game.destroy_all();
+        for n in (0..POPULATION).map(|n| frame * POPULATION + n) {
+            game.spawn((Id(n), Tile(n / 100)));
+        }
+        assert!(game.entity_with_id(&(frame * POPULATION)).is_some());
+    });
+}
+
+#[test]
+fn the_inbox_and_declared_cleanups_allocate_nothing() {
+    let mut game = populated();
+    let (inbox, mut systems) = (
+        game.inbox(),
+        Feature::new("game").with_fn("hurt", |game: &mut Context<Game>| {
+            game.query::<(&mut Health, &Damage)>().for_each(|(health, damage)| health.0 -= damage.0);
+        }),
+    );
+    assert_steady(&mut game, |game, _| {
+        for entity in game.entities() {
+            inbox.add(entity, Damage(1));
+            inbox.spawn(Dead);
+        }
+        systems.tick(game);
+    });
+    assert_eq!((game.len(), game.read::<&Health>().next().unwrap().0), (POPULATION as usize, -40));
+}
+
+#[test]
+fn after_reserve_that_many_entities_are_spawned_without_allocating() {
+    for count in [1, 64, 65, 10_000] {
+        let mut game = Context::<Game>::new();
+        // The first entity of a shape registers that shape.
+        game.spawn((Health(0), Frozen, Cargo([0; 32])));
+        game.reserve::<(Health, Frozen, Cargo)>(count);
+        let spawning = allocations(|| (0..count).for_each(|_| _ = game.spawn((Health(0), Frozen, Cargo([0; 32])))));
+        assert_eq!(spawning, 0, "for {count} entities");
+    }
+}
+
+#[test]
+fn shrink_to_fit_gives_back_all_but_a_few_bytes_a_slot() {
+    const COUNT: i32 = 20_000;
+    let mut game = Context::<Game>::new();
+    let mut changes = Collector::new(&mut game, healthy().added_or_removed().keep::<Health>());
+    let empty = BYTES.get();
+    let bytes_a_slot = || (BYTES.get() - empty) / COUNT as isize;
+    game.spawn_batch((0..COUNT).map(|n| (Health(n), Cargo([n; 32]), Id(n), Tile(n % 7))));
+    let survivor = game.spawn((Speed(1), Cargo([5; 32])));
+    game.destroy_members(&healthy());
+    changes.drain(&mut game);
+    drop(changes);
+    assert!(bytes_a_slot() > 128, "the pools hold {} bytes a slot", bytes_a_slot());
+    game.shrink_to_fit();
+    assert!(bytes_a_slot() <= 16, "{} bytes a slot are left", bytes_a_slot());
+    assert_eq!(game.entity(survivor).cargo().0, [5; 32]);
+}
