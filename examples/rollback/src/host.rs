@@ -50,7 +50,11 @@ impl Host {
         for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
-                    cell.save(frame, Some(self.world.snapshot()), Some(self.world.checksum().into()));
+                    // Emptying the old snapshot is harmless, since it is replaced at once, and it saves allocating.
+                    let mut snapshot =
+                        cell.data().map(|mut old| std::mem::take(old.as_mut_dangerous())).unwrap_or_default();
+                    self.world.snapshot_into(&mut snapshot);
+                    cell.save(frame, Some(snapshot), Some(self.world.checksum().into()));
                 }
                 GgrsRequest::LoadGameState { cell, .. } => {
                     self.world.withhold_listeners(true);
