@@ -12,7 +12,7 @@ use crate::storage::Schema;
 pub(crate) const VACANT: u32 = 1 << 31;
 
 /// A handle that has forgotten its kind of context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Eq, PartialOrd, Ord)]
 #[repr(C)]
 pub struct RawEntity {
     pub(crate) slot: u32,
@@ -42,6 +42,13 @@ impl RawEntity {
     #[inline(always)]
     const fn to_bits(self) -> u64 {
         (self.generation.get() as u64) << 32 | self.slot as u64
+    }
+}
+
+impl PartialEq for RawEntity {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.to_bits() == other.to_bits()
     }
 }
 
