@@ -20,6 +20,8 @@ use crate::context::Contexts;
 
 /// The version of the format that is written, and the newest that is read.
 const VERSION: u32 = 1;
+/// How far a creation index may be from the first, so that counting on never comes round to it.
+const INDEX_SPAN: u64 = 1 << 63;
 
 /// Checksums, diffs and saves, for a [`Context`](crate::Context) and every [`Contexts`](trait@Contexts) struct.
 ///

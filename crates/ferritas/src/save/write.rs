@@ -2,7 +2,7 @@
 
 use super::document::{Style, Writer};
 use super::value::{Value, require_fields, simulated};
-use super::{Error, ErrorKind, Format, VERSION};
+use super::{Error, ErrorKind, Format, INDEX_SPAN, VERSION};
 use crate::bits::ones;
 use crate::collector::{Entry, Kept};
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
@@ -89,6 +89,10 @@ fn write_context<C: Schema>(context: &Context<C>, out: &mut Writer) -> Result<()
         out.key("unsettled").plain(unsettled);
     }
     let (start, next) = slots.counters();
+    if next.wrapping_sub(start) > INDEX_SPAN {
+        let reason = format!("the next creation index of {} is more than 2^63 after its first.", C::NAME);
+        return Err(Error::new(ErrorKind::TooLarge, reason));
+    }
     out.key("start_index").plain(start);
     out.key("next_index").plain(next);
     out.key("generations").array(Style::Lines(32), |out| slots.last_generations().for_each(|last| out.plain(last)));

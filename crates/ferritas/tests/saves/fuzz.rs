@@ -113,7 +113,12 @@ fn try_one(file: &[u8], lenient: bool) -> bool {
     }
     simulation.play(&OPS);
     let mut copy = Simulation::new(false);
-    load(&mut copy.world, saved(&simulation.world, Format::Binary)).unwrap();
+    match try_saved(&simulation.world, Format::Binary) {
+        Ok(save) => load(&mut copy.world, save).unwrap(),
+        // It was loaded at the very limit, and has spawned since.
+        Err(error) if error.to_string().contains("more than 2^63 after") => return true,
+        Err(error) => panic!("{error}"),
+    }
     let [first, second] = [simulation, copy].map(|mut simulation| {
         simulation.log.clear();
         simulation.conclude();

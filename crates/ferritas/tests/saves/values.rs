@@ -198,6 +198,15 @@ fn two_kinds_of_context_with_one_name_are_refused_when_saving() {
 }
 
 #[test]
+fn creation_indices_that_have_counted_past_what_a_load_takes_are_refused_when_saving() {
+    let mut game: Context<Game> = loaded(game_with(r#""entities": [], "next_index": 9223372036854775807"#));
+    game.create();
+    assert_eq!(loaded::<Context<Game>>(json(&game)).len(), 1);
+    game.create();
+    assert_error(&try_saved(&game, Format::Json).unwrap_err(), ErrorKind::TooLarge, &["creation index of Game"]);
+}
+
+#[test]
 fn a_handler_cannot_save_an_entity_that_is_half_destroyed() {
     let (mut game, (sender, outcomes)) = (Context::<Game>::new(), std::sync::mpsc::channel());
     let doomed = game.spawn((Health(1), Team(1)));

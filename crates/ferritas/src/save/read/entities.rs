@@ -5,15 +5,13 @@ use foldhash::{HashMap, HashSet};
 use super::components::{Components, Values};
 use crate::entity::{Entity, RawEntity};
 use crate::save::document::Node;
-use crate::save::{Error, ErrorKind, Format};
+use crate::save::{Error, ErrorKind, Format, INDEX_SPAN};
 use crate::snapshot::ContextState;
 use crate::storage::Schema;
 use crate::storage::slots::layout::{ALLOCATOR, Draft, MAX_SLOTS, ShapeLayout};
 
 /// How far a handle may reach past the listed generations. Slots take memory, so the file must pay for them.
 const UNLISTED_SLOTS: usize = 4096;
-/// How far a creation index may be from the first, so that counting on never comes round to it.
-const INDEX_SPAN: u64 = 1 << 63;
 
 /// What a save says of one entity.
 struct Record<'a> {
