@@ -142,12 +142,17 @@ impl<C: Kit> Run<C> {
         let (number, holder) = (self.dice.number(Kind::Boss), self.model.boss());
         let (context, model) = (&mut self.context, &mut self.model);
         let parts = [(Kind::Boss, number)];
-        match (self.dice.below(3), holder) {
+        match (self.dice.below(4), holder) {
             (0, _) => same(context.try_set_unique(Boss::of(number)), model.call(|model| model.spawn(&parts))),
             (1, None) => same(context.try_replace_unique(Boss::of(number)), model.call(|model| model.spawn(&parts))),
             (1, Some(holder)) => {
                 let expected = model.call(|model| model.replace(holder, Kind::Boss, number));
                 same(context.try_replace_unique(Boss::of(number)), expected.map(|()| holder));
+            }
+            (2, _) => {
+                let edit = Edit::Modify(Kind::Boss, number);
+                let expected = model.call(|model| model.apply(holder.ok_or(ErrorKind::Absent)?, edit));
+                same(context.try_modify_unique(|boss: &mut Boss| boss.write(number)), expected);
             }
             (_, None) => same(context.try_remove_unique::<Boss>(), Err(ErrorKind::Absent)),
             (_, Some(holder)) => {

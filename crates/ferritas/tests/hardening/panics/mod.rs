@@ -256,6 +256,17 @@ fn a_snapshot_that_a_panic_interrupts_is_refused_until_it_is_taken_again() {
 }
 
 #[test]
+fn a_restore_that_panics_is_made_wholly_or_not_at_all() {
+    let untouched = state(&Scene::new(0).game);
+    let sites = inject_and_check(&|scene| scene.game.restore(&scene.earlier), &|scene, site| {
+        let after = state(&scene.game);
+        // Only a destructor runs once the restore has begun to show.
+        assert!(after == untouched || site == "drop" && without_views(after) == scene.earlier_state);
+    });
+    assert_eq!(sites, ["clone", "drop", "eq", "hash", "key function"].into());
+}
+
+#[test]
 fn a_restore_that_reuses_the_memory_of_another_survives_any_panic() {
     inject(&["clone", "drop"], |scene| {
         (0..2).for_each(|_| scene.game.restore(&scene.earlier));
