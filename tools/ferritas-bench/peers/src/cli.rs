@@ -31,7 +31,7 @@ struct Options {
     #[arg(long)]
     json: bool,
     /// Run at a small size and only compare checksums
-    #[arg(long, conflicts_with_all = ["json", "scaling", "ways", "rounds", "warm_ups"])]
+    #[arg(long, conflicts_with_all = ["json", "scaling", "ways", "rounds", "steps", "warm_ups"])]
     check: bool,
     /// Run a few workloads from 10,000 to 10,000,000 entities, for ferritas and hecs
     #[arg(long, conflicts_with = "entities")]
@@ -45,7 +45,10 @@ struct Options {
     /// How many timings a figure is the median of
     #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u16).range(15..))]
     rounds: u16,
-    /// Untimed steps before each timing. Rows that touch 1% of the world need hundreds to run from cache
+    /// Steps in each timing. With few, rows that touch 1% of the world run from cold caches [default: each workload's own]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    steps: Option<u16>,
+    /// Untimed steps before each timing
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     warm_ups: u16,
     /// Also print every way that each library tried, on standard error
@@ -200,7 +203,7 @@ impl Bench<'_> {
                 rounds: self.options.rounds.into(),
                 warm_ups: self.options.warm_ups.into(),
                 // A timing lasts about as long at any size.
-                steps: (spec.steps * spec.entities / entities).clamp(1, 200),
+                steps: self.options.steps.map_or((spec.steps * spec.entities / entities).clamp(1, 200), usize::from),
             }
         };
         let total = if spec.measure == Measure::Time { plan.rounds * (plan.warm_ups + plan.steps) } else { 1 };
