@@ -280,7 +280,7 @@ impl Accessors<'_> {
             return quote!();
         }
         let (parameters, bounds) = self.generics();
-        let (mut declarations, mut definitions) = (TokenStream::new(), TokenStream::new());
+        let mut methods = TokenStream::new();
         for (nth, index) in attributes.indices.iter().enumerate() {
             let (suffix, key) = match &index.field {
                 Some((Member::Unnamed(_), key)) if attributes.indices.len() == 1 => (String::new(), key),
@@ -293,25 +293,24 @@ impl Accessors<'_> {
                 ("entities_with", "The entities that have this key.", quote!(#library::Lookup<'_, __C>))
             };
             let Some(name) = self.ident(&format!("{call}_{}{suffix}", self.stem), true) else { continue };
-            let call = format_ident!("{call}");
+            let call = if index.primary { quote!(one) } else { quote!(all) };
             let key = self.without_self(key.to_token_stream());
             let signature = quote! {
                 fn #name<#parameters>(&self, key: &(impl #library::KeyLike<#key> + ?::core::marker::Sized)) -> #result
                 where #bounds __C: #library::Has<#ty>
             };
-            declarations.extend(quote!(#[doc = #doc] #signature;));
-            definitions
-                .extend(quote!(#[inline] #signature { #library::__private::#call::<__C, #ty, #nth>(self, key) }));
+            let body = quote!(#library::__private::Finds::<__C>::#call::<#ty, #nth>(self, key));
+            methods.extend(quote!(#[doc = #doc] #[inline] #signature { #body }));
         }
         let (visibility, name) = (&input.vis, format_ident!("{}Lookups", input.ident));
         let doc = format!("Finds entities by their [`{}`].", input.ident.unraw());
         quote! {
             #[doc = #doc]
             #[allow(dead_code, private_bounds, private_interfaces)]
-            #visibility trait #name<__C: #library::Schema> { #declarations }
+            #visibility trait #name<__C: #library::Schema>: #library::__private::Finds<__C> { #methods }
 
             #[automatically_derived]
-            impl<__C: #library::Schema> #name<__C> for #library::Context<__C> { #definitions }
+            impl<__C: #library::Schema, __E: #library::__private::Finds<__C>> #name<__C> for __E {}
         }
     }
 }

@@ -29,7 +29,7 @@ use syn::{DeriveInput, Path, parse_macro_input, parse_quote};
 /// For an enum, or a struct with fields that are less visible than it is, they take the whole value.
 /// A `unique` component has them on the context too, with `set_name(…)` and `name_entity()`. An index gives
 /// the context `entities_with_name(&key)`, and a primary one `entity_with_name(&key)`, through `NameLookups`;
-/// on a field, its name is appended.
+/// on a field, its name is appended. `Others` has these lookups too.
 ///
 /// # Attributes
 ///

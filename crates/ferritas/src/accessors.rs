@@ -1,11 +1,12 @@
 //! What generated accessors call. Each accessor is a default method that needs one of these traits.
 #![doc(hidden)]
 
-use crate::component::{Component, Flag, Unique};
+use crate::component::{Component, Flag, Indexed, Unique};
 pub use crate::component::{InPlace, Keyed};
 use crate::context::{Context, EntityBuilder, EntityMut, EntityRef, Verb, no_unique};
 use crate::entity::Entity;
 use crate::error::fail;
+use crate::index::{KeyLike, Lookup, entities_with, entity_with};
 use crate::storage::{Has, Schema};
 
 /// The types that carry the accessors of an ordinary component.
@@ -62,6 +63,35 @@ pub trait Owns<T> {
     type Schema;
 
     fn owner(&self) -> Option<Entity<Self::Schema>>;
+}
+
+/// The types that carry named lookups. `N` counts the indices of `T`.
+pub trait Finds<C: Schema> {
+    fn all<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Lookup<'_, C>
+    where
+        C: Has<T>;
+
+    fn one<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Option<Entity<C>>
+    where
+        C: Has<T>;
+}
+
+impl<C: Schema> Finds<C> for Context<C> {
+    #[inline]
+    fn all<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Lookup<'_, C>
+    where
+        C: Has<T>,
+    {
+        entities_with::<C, T, N>(self, key)
+    }
+
+    #[inline]
+    fn one<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Option<Entity<C>>
+    where
+        C: Has<T>,
+    {
+        entity_with::<C, T, N>(self, key)
+    }
 }
 
 impl<C: Has<T>, T: Component> Holds<T> for EntityRef<'_, C> {

@@ -120,7 +120,7 @@ pub mod __private {
     pub use crate::accessors::*;
     pub use crate::component::{Cleanup, Meta, copy_key};
     pub use crate::context::{IsContext, StateField};
-    pub use crate::index::{IndexDecl, entities_with, entity_with};
+    pub use crate::index::IndexDecl;
     pub use crate::storage::{Abilities, Lacking, Local, Probe, SetMember, Threaded, check_schema, thread_safe};
     pub use crate::text::{concat, utf8};
 }

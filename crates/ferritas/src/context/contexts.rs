@@ -110,9 +110,9 @@ impl<C: Schema> AnyContext for Context<C> {
     note = "add `#[derive(Contexts)]` to it"
 )]
 pub trait Contexts: Sized + 'static {
-    /// The state fields, each with whether it is serializable.
+    /// The state fields, each with whether it is serializable. Without a default, only the derive implements the trait.
     #[doc(hidden)]
-    const STATE: &'static [(&'static str, bool)] = &[];
+    const STATE: &'static [(&'static str, bool)];
 
     /// Shows `visitor` each context.
     fn visit(visitor: &mut impl Visitor<Self>);
@@ -174,6 +174,8 @@ pub trait Contexts: Sized + 'static {
 }
 
 impl<C: Schema> Contexts for Context<C> {
+    const STATE: &'static [(&'static str, bool)] = &[];
+
     fn visit(visitor: &mut impl Visitor<Self>) {
         visitor.context::<C>(C::NAME);
     }

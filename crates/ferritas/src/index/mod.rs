@@ -216,12 +216,13 @@ const fn declared<C: Schema, K>(index: usize, nth: usize) -> Index<C, K> {
 }
 
 impl<C: Schema> Context<C> {
-    /// The entities whose `T` has this key. For a component with several indices, this is the first.
+    /// The entities whose `T` has this key. With several indices on `T` it fails to build: use their named lookups.
     #[inline]
     pub fn entities_with<T: Indexed>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Lookup<'_, C>
     where
         C: Has<T>,
     {
+        const { refuse_several::<T>() };
         entities_with::<C, T, 0>(self, key)
     }
 
@@ -236,6 +237,7 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
+        const { refuse_several::<T>() };
         entity_with::<C, T, 0>(self, key)
     }
 
@@ -359,5 +361,13 @@ pub fn entity_with<C: Has<T>, T: Indexed<N>, const N: usize>(
 impl<C> std::fmt::Debug for Keys<'_, C> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Keys").finish_non_exhaustive()
+    }
+}
+
+#[track_caller]
+const fn refuse_several<T: Indexed>() {
+    if T::META.indices.len() > 1 {
+        let cure = "` has several indices. Say which with a named lookup, as in `entities_with_seat_row`.";
+        crate::text::ConstText::refuse(&["`", T::NAME, cure]);
     }
 }

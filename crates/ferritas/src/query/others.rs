@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{Iter, QueryData, ReadOnly};
+use crate::accessors::Finds;
 use crate::component::{Component, Indexed, Unique};
 use crate::context::Context;
 use crate::entity::Entity;
@@ -85,6 +86,25 @@ impl<'a, C: Schema, Q: QueryData<C>> Others<'a, C, Q> {
     #[track_caller]
     pub fn lookup<K: 'static>(self, index: Index<C, K>, key: &(impl KeyLike<K> + ?Sized)) -> Lookup<'a, C> {
         self.context.lookup(index, key)
+    }
+}
+
+/// A query never writes a key.
+impl<C: Schema, Q> Finds<C> for Others<'_, C, Q> {
+    #[inline]
+    fn all<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Lookup<'_, C>
+    where
+        C: Has<T>,
+    {
+        self.context.all::<T, N>(key)
+    }
+
+    #[inline]
+    fn one<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Option<Entity<C>>
+    where
+        C: Has<T>,
+    {
+        self.context.one::<T, N>(key)
     }
 }
 

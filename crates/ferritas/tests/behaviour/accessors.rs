@@ -329,3 +329,12 @@ fn an_accessor_that_writes_can_take_its_arguments_from_one_that_reads() {
     hero.replace_health(hero.health().0 - 1);
     assert_eq!((game.score().0, game.entity(entity).health().0), (2, 4));
 }
+
+#[test]
+fn a_writing_loop_has_the_named_lookups() {
+    let mut game = Context::<Game>::new();
+    let seated = game.spawn((Health(0), Seat { row: 1, number: 10 }));
+    let mut query = game.query::<&mut Health>();
+    let (_, others) = query.split();
+    assert_eq!([others.entities_with_seat_row(&1).single(), others.entity_with_seat_number(&10)], [Some(seated); 2]);
+}

@@ -161,3 +161,21 @@ fn a_collector_refuses_another_instance() {
          the instance and `reset` it."
     );
 }
+
+#[test]
+fn stock_filters_run_before_custom_ones() {
+    let mut game = Context::<Game>::new();
+    let trigger = healthy().added().filter(|entity| entity.health().0 > 0).if_matches(healthy());
+    let mut changes = Collector::new(&mut game, trigger);
+    let [lost, kept] = [1, 2].map(|n| game.spawn(Health(n)));
+    game.remove::<Health>(lost);
+    assert_eq!(drain(&mut changes, &mut game), [kept]);
+}
+
+#[test]
+fn joining_a_trigger_that_has_a_filter_is_refused() {
+    let (game, plain, filtered) = (Context::new(), || healthy().left(), || healthy().added().if_alive());
+    let text =
+        "cannot join Game triggers with `or` when one has a filter: it would apply to both. Put filters after `or`.";
+    assert_refused!(game, plain().or(filtered()), filtered().try_or(plain()), InvalidMatcher, text);
+}

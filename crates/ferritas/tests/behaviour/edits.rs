@@ -214,3 +214,10 @@ fn borrowing_one_entity_twice_or_one_that_lacks_the_component_is_refused() {
         assert_refused!(game, plain(game, [it, bare]), fallible(game, [it, bare]), Absent, text);
     });
 }
+
+#[test]
+fn borrowing_several_entities_returns_the_closures_value() {
+    let mut game = Context::<Game>::new();
+    let pair = [1, 2].map(|n| game.spawn(Health(n)));
+    assert_eq!(game.modify_many::<&mut Health, 2, _>(pair, |[left, right]| left.0 - right.0), -1);
+}

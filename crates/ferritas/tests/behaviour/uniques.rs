@@ -71,3 +71,12 @@ fn a_unique_component_is_free_again_once_its_entity_is_destroyed() {
         assert_eq!(game.unique(), Some(&Leader(2)));
     });
 }
+
+#[test]
+fn modifying_a_unique_component_returns_the_closures_value_and_is_refused_without_one() {
+    let (mut game, edit) = (Context::<Game>::new(), |leader: &mut Leader| std::mem::replace(&mut leader.0, 2));
+    let text = "cannot modify Leader: no Game entity has it. Set it first, or check with `unique`.";
+    assert_refused!(game, game.modify_unique(edit), game.try_modify_unique(edit), Absent, text);
+    game.set_unique(Leader(1));
+    assert_eq!((game.modify_unique(edit), game.unique()), (1, Some(&Leader(2))));
+}
