@@ -5,13 +5,19 @@ mod reserved_names;
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
 const CRATES: [&str; 2] = ["ferritas", "ferritas-inspector"];
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    // Returning the error would bury it under a backtrace.
+    run().inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<()> {
     let check = match &env::args().skip(1).collect::<Vec<_>>()[..] {
         [] => false,
         [flag] if flag == "--check" => true,
