@@ -87,7 +87,8 @@ pub trait Persist: Contexts {
 
     /// Takes on the state in a save of either format, as [`restore`](crate::Rewind::restore) does.
     ///
-    /// Build the systems first: pending reactions go to the collectors of the same names.
+    /// Build the systems and [initialize](crate::System::initialize) them first. Pending reactions go to the
+    /// collectors of the same names, and a first tick would initialize on top of the loaded state.
     ///
     /// # Errors
     ///

@@ -7,7 +7,7 @@ use crate::bits::ones;
 use crate::collector::{Entry, Kept};
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
 use crate::entity::Entity;
-use crate::fault::lock;
+use crate::snapshot::pairing::Label;
 use crate::storage::slots::layout::ALLOCATOR;
 use crate::storage::{ComponentRef, Schema, Slots};
 
@@ -79,9 +79,7 @@ fn write_context<C: Schema>(context: &Context<C>, out: &mut Writer) -> Result<()
     let slots = &context.storage.slots;
     write_entities(context, out)?;
     out.key("collectors").array(LINES, |out| {
-        let mut collectors: Vec<_> = context.collectors.iter().filter(|(_, entry)| entry.is_simulated()).collect();
-        collectors.sort_unstable_by_key(|(_, entry)| entry.serial);
-        collectors.into_iter().try_for_each(|(id, entry)| write_collector(entry, context.collectors.pending(id), out))
+        context.simulated_collectors().into_iter().try_for_each(|(id, entry)| write_collector(context, id, entry, out))
     })?;
     let unsettled = context.unsettled.iter().map(|&index| &C::components()[index]).filter(|info| !info.is_transient());
     let unsettled: Vec<_> = unsettled.map(|info| info.name()).collect();
@@ -155,14 +153,15 @@ fn write_component(component: ComponentRef<'_>, out: &mut Writer) -> Result<(), 
     }
 }
 
-fn write_collector<C: Schema>(entry: &Entry<C>, pending: &[Entity<C>], out: &mut Writer) -> Result<(), Error> {
-    let name = lock(&entry.name).clone();
+fn write_collector<C: Schema>(context: &Context<C>, id: u32, entry: &Entry<C>, out: &mut Writer) -> Result<(), Error> {
+    let Label { name, trigger } = context.label(entry);
     let has_values = |kept: &&Kept<C::Mode>| !kept.values.info().is_transient() && !kept.records.is_empty();
     let mut kept = entry.holdings.kept.iter().filter(has_values).peekable();
     let written = out.object(Style::Inline, |out| {
         out.key("name").plain(&name);
+        out.key("trigger").plain(trigger);
         out.key("active").plain(entry.active);
-        out.key("pending").plain(pending);
+        out.key("pending").plain(context.collectors.pending(id));
         if kept.peek().is_none() {
             return Ok(());
         }

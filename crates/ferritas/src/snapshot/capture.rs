@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use super::pairing::Label;
 use crate::collector::{Entry, Kept};
 use crate::context::{Context, Names};
 use crate::entity::Entity;
@@ -22,7 +23,7 @@ pub(crate) struct ContextState<C> {
 
 pub(crate) struct CollectorState<C> {
     pub(crate) serial: u64,
-    pub(crate) name: String,
+    pub(crate) label: Label,
     pub(crate) active: bool,
     pub(crate) pending: Vec<Entity<C>>,
     /// Of the components that are not transient.
@@ -65,7 +66,7 @@ impl<C: Schema> ContextState<C> {
         for (id, entry) in simulated() {
             let position = self.collectors.partition_point(|saved| saved.serial < entry.serial);
             if self.collectors.get(position).is_none_or(|saved| saved.serial != entry.serial) {
-                self.collectors.insert(position, CollectorState::new(entry));
+                self.collectors.insert(position, CollectorState::new(entry, context.label(entry)));
             }
             self.collectors[position].capture(entry, context.collectors.pending(id));
             count += 1;
@@ -81,10 +82,10 @@ impl<C: Schema> ContextState<C> {
 }
 
 impl<C: Schema> CollectorState<C> {
-    fn new(entry: &Entry<C>) -> Self {
+    fn new(entry: &Entry<C>, label: Label) -> Self {
         let simulated = entry.holdings.kept.iter().map(|kept| kept.values.info()).filter(|info| !info.is_transient());
         let kept = simulated.map(|info| Kept::new(FrozenBin::frozen(info))).collect();
-        Self { serial: entry.serial, name: String::new(), active: true, pending: Vec::new(), kept }
+        Self { serial: entry.serial, label, active: true, pending: Vec::new(), kept }
     }
 
     /// What it keeps of the component at `index`.
@@ -93,7 +94,7 @@ impl<C: Schema> CollectorState<C> {
     }
 
     fn capture(&mut self, entry: &Entry<C>, pending: &[Entity<C>]) {
-        self.name.clone_from(&lock(&entry.name));
+        self.label.name.clone_from(&lock(&entry.name));
         self.active = entry.active;
         pending.clone_into(&mut self.pending);
         let simulated = entry.holdings.kept.iter().filter(|kept| !kept.values.info().is_transient());

@@ -1,6 +1,7 @@
 //! Copies of the simulated state, and going back to them.
 
 mod capture;
+pub(crate) mod pairing;
 mod restore;
 mod views;
 
@@ -85,7 +86,9 @@ pub trait Rewind: Contexts {
     /// and listeners stay on the entities that are alive at both moments. Listeners and transient
     /// collectors hear the net change.
     ///
-    /// The snapshot may come from another instance; collectors are then matched by name.
+    /// The snapshot may come from another instance; collectors are then matched by name, and namesakes by
+    /// their triggers. Build that instance's systems and [initialize](crate::System::initialize) them first, or
+    /// its first tick would do so on top of the restored state.
     ///
     /// # Panics
     ///

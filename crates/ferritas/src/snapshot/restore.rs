@@ -1,29 +1,29 @@
 //! Giving one context an earlier or later state.
 
 use super::capture::{CollectorState, ContextState};
+use super::pairing::pair;
 use crate::bits::{BLOCK, ones};
-use crate::collector::Entry;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind};
-use crate::fault::lock;
 use crate::storage::Schema;
+
+/// For the state of another instance: by a collector's id, the position of its partner there.
+type Partners = std::collections::BTreeMap<u32, usize>;
 
 impl<C: Schema> Context<C> {
     /// Makes every clone and builds every index aside. It changes nothing that can be seen.
     pub(super) fn prepare_restore(&mut self, state: &ContextState<C>) -> Result<(), Error> {
         self.catch_up()?;
-        if !state.is_of(self) {
-            self.check_collectors(state)?;
-        }
+        let partners = self.partners(state)?;
         self.find_survivors(state);
         self.thawed.prepare(&state.frozen);
-        self.clone_kept_values(state);
+        self.clone_kept_values(state, &partners);
         (0..self.indices.len()).try_for_each(|position| self.build_index(position, state))
     }
 
-    fn clone_kept_values(&mut self, state: &ContextState<C>) {
+    fn clone_kept_values(&mut self, state: &ContextState<C>, partners: &Partners) {
         for (id, entry) in self.collectors.iter().filter(|(_, entry)| !entry.holdings.kept.is_empty()) {
-            let Some(saved) = self.saved_state(entry, state) else { continue };
+            let Some(saved) = self.saved_state(id, state, partners) else { continue };
             for kept in entry.holdings.kept.iter().filter_map(|kept| saved.kept(kept.index())) {
                 let clones = self.thawed.kept(id, kept.index());
                 let values = (0..kept.values.len()).filter_map(|position| kept.values.get(position));
@@ -32,40 +32,43 @@ impl<C: Schema> Context<C> {
         }
     }
 
-    fn check_collectors(&self, state: &ContextState<C>) -> Result<(), Error> {
-        let taken = |saved: &CollectorState<C>| {
-            let mut own = self.collectors.iter().filter_map(|(_, entry)| self.saved_state(entry, state));
-            own.any(|own| std::ptr::eq(own, saved))
-        };
-        match state.collectors.iter().find(|saved| !saved.pending.is_empty() && !taken(saved)) {
-            None => Ok(()),
-            Some(saved) => {
-                let message = format!(
-                    "cannot restore {}: `{}` has {} entities pending, and no collector or reactive system here has that \
-                     name. Build the systems first.",
-                    C::NAME,
-                    saved.name,
-                    saved.pending.len()
-                );
-                Err(Error::new(ErrorKind::UnknownCollector, message))
-            }
+    /// Fails if pending reactions would be lost.
+    fn partners(&self, state: &ContextState<C>) -> Result<Partners, Error> {
+        if state.is_of(self) {
+            return Ok(Partners::new());
         }
+        let (ids, own): (Vec<_>, Vec<_>) =
+            self.simulated_collectors().into_iter().map(|(id, entry)| (id, self.label(entry))).unzip();
+        let positions = pair(&own, &state.collectors.iter().map(|saved| &saved.label).collect::<Vec<_>>());
+        let mut saved = state.collectors.iter().enumerate();
+        let Some((_, lost)) = saved.find(|&(at, saved)| !saved.pending.is_empty() && !positions.contains(&Some(at)))
+        else {
+            return Ok(ids.into_iter().zip(positions).filter_map(|(id, at)| Some((id, at?))).collect());
+        };
+        let message = format!(
+            "cannot restore {}: `{}` has {} entities pending, and no collector or reactive system here has that name \
+             and the trigger `{}`. Build the systems first.",
+            C::NAME,
+            lost.label.name,
+            lost.pending.len(),
+            lost.label.trigger
+        );
+        Err(Error::new(ErrorKind::UnknownCollector, message))
     }
 
-    /// What `state` has of a collector. In another context's state, that is the one with the same name
-    /// and as many older namesakes.
-    fn saved_state<'a>(&self, entry: &Entry<C>, state: &'a ContextState<C>) -> Option<&'a CollectorState<C>> {
-        if !entry.is_simulated() {
-            return None;
-        }
-        if state.is_of(self) {
-            let position = state.collectors.binary_search_by_key(&entry.serial, |saved| saved.serial);
-            return position.ok().map(|position| &state.collectors[position]);
-        }
-        let name = lock(&entry.name).clone();
-        let older = self.collectors.iter().filter(|(_, other)| other.is_simulated() && other.serial < entry.serial);
-        let namesakes = older.filter(|(_, other)| *lock(&other.name) == name).count();
-        state.collectors.iter().filter(|saved| saved.name == name).nth(namesakes)
+    /// What `state` has of the collector `id`.
+    fn saved_state<'a>(
+        &self,
+        id: u32,
+        state: &'a ContextState<C>,
+        partners: &Partners,
+    ) -> Option<&'a CollectorState<C>> {
+        let entry = self.collectors.get(id).filter(|entry| entry.is_simulated())?;
+        let position = match state.is_of(self) {
+            true => state.collectors.binary_search_by_key(&entry.serial, |saved| saved.serial).ok(),
+            false => partners.get(&id).copied(),
+        };
+        Some(&state.collectors[position?])
     }
 
     fn build_index(&mut self, position: usize, state: &ContextState<C>) -> Result<(), Error> {
@@ -108,14 +111,18 @@ impl<C: Schema> Context<C> {
         }
         self.names.clone_from(&state.names);
         self.names.keys().for_each(|&slot| self.attached.insert(slot as usize));
-        (0..self.collectors.id_limit()).for_each(|id| self.restore_collector(id, state));
+        // It succeeded when this was prepared.
+        let partners = self.partners(state).unwrap_or_default();
+        (0..self.collectors.id_limit()).for_each(|id| self.restore_collector(id, state, &partners));
         state.unsettled.iter().for_each(|&index| self.unsettle(index));
         self.end_restore();
     }
 
-    fn restore_collector(&mut self, id: u32, state: &ContextState<C>) {
-        let Some(entry) = self.collectors.get(id).filter(|entry| !entry.transient) else { return };
-        let saved = self.saved_state(entry, state);
+    fn restore_collector(&mut self, id: u32, state: &ContextState<C>, partners: &Partners) {
+        if self.collectors.get(id).is_none_or(|entry| entry.transient) {
+            return;
+        }
+        let saved = self.saved_state(id, state, partners);
         self.fault.catch(|| self.collectors.clear(id));
         let Some(saved) = saved else { return };
         self.set_collecting(id, saved.active);

@@ -119,3 +119,69 @@ fn pending_reactions_go_to_the_system_of_their_name_in_whatever_order_systems_ar
     systems.tick(&mut game);
     assert_eq!(game.get::<Vigour>(first()), Some(&Vigour(100)));
 }
+
+/// Collectors of one name, as closures of one function have, for these of three triggers.
+fn namesakes(triggers: &[usize]) -> (Context<Game>, Vec<Collector<Game>>) {
+    let mut game = Context::new();
+    let build = |&nth: &usize| {
+        let matcher = match nth {
+            0 => Matcher::all_of::<Vigour>(),
+            1 => Matcher::all_of::<Flying>(),
+            _ => Matcher::all_of::<Faction>(),
+        };
+        Collector::new(&mut game, matcher.entered().named("build{closure}"))
+    };
+    let collectors = triggers.iter().map(build).collect();
+    (game, collectors)
+}
+
+/// How many entities each of the `new` has pending after a restore and after a load, if both succeed.
+fn pending_after_update(old: &[usize], new: &[usize]) -> Option<Vec<usize>> {
+    let (mut before, _collectors) = namesakes(old);
+    before.spawn(Vigour(1));
+    before.spawn_batch([Flying, Flying]);
+    let [restored, loaded] = [true, false].map(|by_snapshot| {
+        let (mut game, collectors) = namesakes(new);
+        let outcome = match by_snapshot {
+            true => game.try_restore(&before.snapshot()).map_err(|error| error.to_string()),
+            false => load(&mut game, saved(&before, Format::Binary)).map_err(|error| error.to_string()),
+        };
+        let outcome = outcome.map_err(|error| assert!(error.contains("and the trigger `all("), "{error}"));
+        outcome.ok().map(|()| collectors.iter().map(|collector| collector.pending(&game)).collect())
+    });
+    assert_eq!(restored, loaded);
+    loaded
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_triggers_when_they_are_reordered_or_joined_by_another() {
+    assert_eq!(pending_after_update(&[0, 1], &[1, 0]), Some(vec![2, 1]));
+    assert_eq!(pending_after_update(&[0], &[2, 0, 0]), Some(vec![0, 1, 0]));
+    assert_eq!(pending_after_update(&[2, 1], &[1]), Some(vec![2]));
+}
+
+#[test]
+fn pending_reactions_never_go_to_a_namesake_with_another_trigger() {
+    assert_eq!(pending_after_update(&[0, 1], &[0, 2]), None);
+    assert_eq!(pending_after_update(&[0, 2], &[1]), None);
+    assert_eq!(pending_after_update(&[0], &[1, 2]), None);
+}
+
+#[test]
+fn the_sole_holder_of_a_name_may_change_its_trigger() {
+    assert_eq!(pending_after_update(&[1], &[2]), Some(vec![2]));
+}
+
+#[test]
+fn systems_that_were_initialized_before_a_load_do_not_build_the_level_again() {
+    let start = || {
+        let build_level = on_initialize(|game: &mut Context<Game>| _ = game.spawn(Flying));
+        let (mut game, mut systems) = (Context::new(), Feature::<Context<Game>>::new("game").with(build_level));
+        systems.initialize(&mut game);
+        (game, systems)
+    };
+    let (mut game, mut systems) = start();
+    load(&mut game, saved(&start().0, Format::Binary)).unwrap();
+    systems.tick(&mut game);
+    assert_eq!(game.len(), 1);
+}

@@ -1,18 +1,18 @@
 //! Reading what collectors have pending.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::components::{Components, read_value};
 use crate::collector::{Kept, Record};
 use crate::context::Context;
 use crate::entity::{Entity, VACANT};
-use crate::fault::lock;
 use crate::save::document::Node;
 use crate::save::{Error, ErrorKind, Options};
+use crate::snapshot::pairing::{Label, pair};
 use crate::snapshot::{CollectorState, ContextState};
 use crate::storage::{ComponentInfo, FrozenBin, Schema, Slots};
 
-/// Adds to `state` the saved collectors that `context` has: the nth of a name is its nth of that name.
+/// Adds to `state` the saved collectors that `context` has, each under the label that it has there.
 pub(super) fn read<C: Schema>(
     node: Node<'_>,
     state: &mut ContextState<C>,
@@ -20,33 +20,45 @@ pub(super) fn read<C: Schema>(
     components: &Components,
     options: &Options,
 ) -> Result<(), Error> {
-    let own = context.collectors.iter().filter(|(_, entry)| entry.is_simulated());
-    let mut unclaimed: Vec<String> = own.map(|(_, entry)| lock(&entry.name).clone()).collect();
+    let own: Vec<_> = context.simulated_collectors().into_iter().map(|(_, entry)| context.label(entry)).collect();
+    let texts = own.iter().flat_map(|label| [label.name.as_str(), &label.trigger]);
+    let descriptions: HashMap<_, _> = texts.filter_map(|text| Some((description(text, components)?, text))).collect();
+    let up_to_date = |text: &str| {
+        let present = description(text, components).and_then(|words| descriptions.get(&words).copied());
+        present.unwrap_or(text).to_owned()
+    };
+    let place = |name: &str| format!("{} collector `{name}`", C::NAME);
+
+    let mut all = Vec::new();
     node.each_item(|node| {
         let in_context = |error: Error| error.within(format_args!("a collector of {}", C::NAME));
-        let [name, rest @ ..] = node.fields(["name", "active", "pending", "kept"]).map_err(in_context)?;
+        let [name, trigger, rest @ ..] =
+            node.fields(["name", "trigger", "active", "pending", "kept"]).map_err(in_context)?;
         let name = node.require(name, "name").and_then(Node::text).map_err(in_context)?;
-        let in_collector = |error: Error| error.within(format_args!("{} collector `{name}`", C::NAME));
-        let saved = read_collector(rest, &state.frozen.slots, components).map_err(in_collector)?;
-        let position = unclaimed.iter().position(|own| *own == name).or_else(|| {
-            let words = description(&name, components)?;
-            unclaimed.iter().position(|own| description(own, components).as_ref() == Some(&words))
-        });
-        match position {
-            Some(position) => state.collectors.push(CollectorState { name: unclaimed.swap_remove(position), ..saved }),
-            None if saved.pending.is_empty() || options.skip_unknown_collectors => {}
-            None => {
-                let reason = "it has reactions pending, and no collector or reactive system here has that name. \
-                              Build the systems first, or load with `Options::skip_unknown_collectors`.";
-                return Err(in_collector(node.error(ErrorKind::UnknownCollector, reason)));
-            }
-        }
+        let trigger = trigger.map(Node::text).transpose().map_err(in_context)?.unwrap_or_default();
+        let saved =
+            read_collector(rest, &state.frozen.slots, components).map_err(|error| error.within(place(&name)))?;
+        all.push((node, Label { name: up_to_date(&name), trigger: up_to_date(&trigger) }, Some(saved)));
         Ok(())
-    })
+    })?;
+
+    let partners = pair(&own, &all.iter().map(|(_, label, _)| label).collect::<Vec<_>>());
+    for (label, partner) in own.iter().zip(partners) {
+        let saved = partner.and_then(|position| all[position].2.take());
+        state.collectors.extend(saved.map(|saved| CollectorState { label: label.clone(), ..saved }));
+    }
+    let lost = all.iter().find(|(.., saved)| saved.as_ref().is_some_and(|saved| !saved.pending.is_empty()));
+    let Some((node, label, _)) = lost.filter(|_| !options.skip_unknown_collectors) else { return Ok(()) };
+    let reason = format!(
+        "it has reactions pending, and no collector or reactive system here has that name and the trigger `{}`. \
+         Build the systems first, or load with `Options::skip_unknown_collectors`.",
+        label.trigger
+    );
+    Err(node.error(ErrorKind::UnknownCollector, reason).within(place(&label.name)))
 }
 
-/// A collector without a name goes by its trigger, as in `all(Health, Shield) added`. This gives the
-/// parts of such a name in a form that renaming a component does not change.
+/// The parts of a trigger such as `all(Health, Shield) added`, in a form that renaming a component does not
+/// change. A collector without a name has its trigger for one.
 fn description<'a>(name: &'a str, components: &Components) -> Option<Vec<Vec<&'a str>>> {
     let sorted = |list: &'a str| {
         let mut names: Vec<_> = list.split(", ").map(|name| components.present_name(name)).collect();
@@ -62,7 +74,8 @@ fn read_collector<C: Schema>(
     components: &Components,
 ) -> Result<CollectorState<C>, Error> {
     let active = active.map_or(Ok(true), Node::parse)?;
-    let mut saved = CollectorState { serial: 0, name: String::new(), active, pending: Vec::new(), kept: Vec::new() };
+    let mut saved =
+        CollectorState { serial: 0, label: Label::default(), active, pending: Vec::new(), kept: Vec::new() };
     let mut seen = HashSet::default();
     if let Some(pending) = pending {
         pending.each_item(|node| {
