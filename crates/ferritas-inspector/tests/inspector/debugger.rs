@@ -63,6 +63,37 @@ fn the_events_of_a_collector_fire_once_for_a_change_that_two_of_its_triggers_tak
 }
 
 #[test]
+fn a_boxed_feature_keeps_its_name_and_its_systems() {
+    let ((mut world, inner), debugger) = (game::new(), Debugger::new());
+    let mut systems = Feature::<World>::new("outer").with(Box::new(inner) as Box<dyn System<World>>);
+    systems.set_paused("dungeon/wander", true);
+    debugger.attach(&mut systems);
+    systems.tick(&mut world);
+    assert_eq!(executions(&debugger, &mut systems), [1, 0, 1, 1, 1, 1]);
+}
+
+#[test]
+fn a_system_is_torn_down_once_in_each_life() {
+    let ((mut world, mut systems), debugger) = (game::new(), Debugger::new());
+    debugger.attach(&mut systems);
+    for life in 1..=2 {
+        systems.tear_down(&mut world);
+        systems.tear_down(&mut world);
+        debugger.for_each_system(&mut systems, |system| assert_eq!(system.timing(Phase::TearDown).runs(), life));
+        systems.initialize(&mut world);
+    }
+}
+
+#[test]
+fn a_reactive_system_is_refused_a_component_that_another_takes_over() {
+    let mut ui = Context::<Ui>::new();
+    let trigger = || Matcher::all_of::<Widget>().left().take_over::<Widget>();
+    let mut build = || Reactive::try_new(&mut ui, trigger(), |_: &mut Context<Ui>, _| ());
+    let _first = build().unwrap();
+    assert_eq!(build().unwrap_err().kind(), ferritas::ErrorKind::AlreadyTakenOver);
+}
+
+#[test]
 fn a_reactive_system_can_be_given_a_priority_and_then_a_name_for_its_collector() {
     let (mut world, mut systems) = game::new();
     let early = Reactive::new(&mut world.game, Matcher::all_of::<Dead>().left(), |_: &mut World, _| ());

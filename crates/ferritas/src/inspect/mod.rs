@@ -54,7 +54,9 @@ impl<'a, C: Schema> Inspect<'a, C> {
         alive.map(move |(id, _)| CollectorInfo { context, id })
     }
 
-    /// The members of `matcher` by slot, without the first `skip`, which it passes 64 at a time.
+    /// The members of `matcher` without the first `skip`, much faster than [`Iterator::skip`].
+    ///
+    /// Their order is unspecified, but two entities keep theirs for as long as they live.
     pub fn members_skipping(
         &self,
         matcher: &'a Matcher<C>,
@@ -71,7 +73,7 @@ impl<'a, C: Schema> Inspect<'a, C> {
         })
     }
 
-    /// The members of `matcher` by slot, from the slot after that of `entity`, which may be dead.
+    /// The members of `matcher` that come after `entity`, which may be dead, in the same order.
     /// A search can go on from there in a later frame, and misses none that stayed.
     pub fn members_after(
         &self,

@@ -110,6 +110,12 @@ impl fmt::Debug for Debugger {
     }
 }
 
+impl fmt::Debug for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Probe").finish_non_exhaustive()
+    }
+}
+
 fn attach_node(node: &mut dyn Node, probe: &Arc<Probe>) {
     *node.probe() = Arc::downgrade(probe);
     for position in 0..node.child_count() {

@@ -7,7 +7,7 @@ use std::sync::Weak;
 
 use super::debugger::{Activity, Probe, attach_system, if_debugging};
 use super::info::{Phase, SystemId};
-use super::tree::{Label, Node, Part, find};
+use super::tree::{Label, Life, Node, Part, find};
 use super::{IntoSystem, System, forward_phases};
 use crate::context::{Contexts, Includes};
 use crate::error::{Error, OrPanic};
@@ -17,6 +17,24 @@ use crate::error::{Error, OrPanic};
 /// Call [`tick`](Self::tick) once a frame, or drive the phases by hand through the methods of `System`.
 /// `activate`, `deactivate` and `clear` reach every reactive system beneath it.
 /// It times its systems only while a [`Debugger`](crate::inspect::Debugger) is attached.
+/// Its systems need not be `Send`, so it is not: build it on the thread that runs it.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// #[derive(Component)]
+/// struct Age(u32);
+/// context!(Game: Age);
+///
+/// fn grow(game: &mut Context<Game>) {
+///     game.query::<&mut Age>().for_each(|age| age.0 += 1);
+/// }
+///
+/// let mut game = Context::<Game>::new();
+/// let cat = game.spawn(Age(0));
+/// let mut systems = Feature::<Context<Game>>::new("game").with(grow);
+/// systems.tick(&mut game);
+/// assert_eq!(game.get::<Age>(cat).unwrap().0, 1);
+/// ```
 pub struct Feature<W> {
     name: String,
     entries: Vec<Entry<W>>,
@@ -89,7 +107,7 @@ impl<W> Feature<W> {
             name: system.name().into_owned(),
             priority: system.priority(),
             paused: false,
-            initialized: false,
+            life: Life::New,
             id: SystemId(0),
             timings: None,
         };
@@ -189,7 +207,7 @@ impl<W> System<W> for Feature<W> {
     fn initialize(&mut self, world: &mut W) {
         let probe = if_debugging(&mut self.probe);
         for entry in self.running() {
-            if !std::mem::replace(&mut entry.label.initialized, true) {
+            if std::mem::replace(&mut entry.label.life, Life::Initialized) != Life::Initialized {
                 entry.run(Phase::Initialize, probe.as_deref(), |system| system.initialize(world));
             } else if matches!(entry.system.as_part(), Part::Feature(_)) {
                 // One of its systems may have been paused until now.
@@ -206,11 +224,13 @@ impl<W> System<W> for Feature<W> {
         self.run_phase(Phase::Cleanup, |system| system.cleanup(world));
     }
 
-    /// Tears down every system, but for those that were paused before they were initialized.
+    /// Tears down every system once, until it is initialized again. It leaves out those that were paused
+    /// before they were initialized.
     fn tear_down(&mut self, world: &mut W) {
         let probe = if_debugging(&mut self.probe);
         for entry in &mut self.entries {
-            if std::mem::take(&mut entry.label.initialized) || !entry.label.paused {
+            if entry.label.life == Life::Initialized || entry.label.life == Life::New && !entry.label.paused {
+                entry.label.life = Life::TornDown;
                 entry.run(Phase::TearDown, probe.as_deref(), |system| system.tear_down(world));
             }
         }

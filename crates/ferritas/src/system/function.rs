@@ -34,8 +34,10 @@ pub trait Convert<W, Marker>: Sized {
     fn into_system(self) -> Self::System;
 }
 
+#[derive(Debug)]
 pub struct IsSystem;
 
+#[derive(Debug)]
 pub struct IsFunction;
 
 impl<W, S: System<W> + 'static> IntoSystem<W, IsSystem> for S {}
@@ -60,6 +62,7 @@ impl<W, F: FnMut(&mut W) + 'static> Convert<W, IsFunction> for F {
 
 macro_rules! one_phase {
     ($($system:ident $phase:ident),*) => {$(
+        #[derive(Debug)]
         pub struct $system<F>(F);
 
         impl<W, F: FnMut(&mut W)> System<W> for $system<F> {

@@ -24,6 +24,25 @@ use crate::text::short_name;
 /// implementation (see [`IntoSystem`]), and [`Reactive`] adds the reactive role.
 ///
 /// A system's own fields are not part of snapshots or saves. Keep simulated state in components.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// #[derive(Component)]
+/// struct Enemy;
+/// context!(Game: Enemy);
+///
+/// struct Wave(usize);
+///
+/// impl System<Context<Game>> for Wave {
+///     fn initialize(&mut self, game: &mut Context<Game>) {
+///         game.spawn_batch((0..self.0).map(|_| Enemy));
+///     }
+/// }
+///
+/// let mut game = Context::<Game>::new();
+/// Feature::<Context<Game>>::new("game").with(Wave(3)).tick(&mut game);
+/// assert_eq!(game.len(), 3);
+/// ```
 #[allow(unused_variables)]
 pub trait System<W> {
     /// The name by which a [`Feature`] finds it and tools show it. The default is its type's.
@@ -79,3 +98,20 @@ macro_rules! forward_phases {
     )*};
 }
 use forward_phases;
+
+/// Lets a game choose a system at run time, as a `Box<dyn System<W>>`.
+impl<W, S: System<W> + ?Sized> System<W> for Box<S> {
+    fn name(&self) -> Cow<'_, str> {
+        S::name(self)
+    }
+
+    fn priority(&self) -> i32 {
+        S::priority(self)
+    }
+
+    forward_phases!(|this, world, phase| phase(&mut **this, world));
+
+    fn as_part(&mut self) -> Part<'_> {
+        S::as_part(self)
+    }
+}

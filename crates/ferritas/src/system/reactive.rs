@@ -10,6 +10,7 @@ use super::tree::{Part, Reactions};
 use crate::collector::{Batch, Collector, Trigger};
 use crate::context::{Context, Includes};
 use crate::entity::Entity;
+use crate::error::{Error, OrPanic};
 use crate::storage::Schema;
 use crate::text::short_name;
 
@@ -20,6 +21,27 @@ use crate::text::short_name;
 ///
 /// It can have several *monitors*, each a trigger with its function, on one context or on several of
 /// `W`; they run in the order added. They can share a state `S` that also plays the other roles of a [`System`].
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// #[derive(Component)]
+/// struct Health(i32);
+/// context!(Game: Health);
+///
+/// fn die(game: &mut Context<Game>, hurt: Batch<Game>) {
+///     for entity in hurt {
+///         if game.get::<Health>(entity).is_some_and(|health| health.0 <= 0) {
+///             game.destroy(entity);
+///         }
+///     }
+/// }
+///
+/// let mut game = Context::<Game>::new();
+/// let mut system = Reactive::new(&mut game, Matcher::all_of::<Health>().added(), die);
+/// game.spawn(Health(0));
+/// system.execute(&mut game);
+/// assert!(game.is_empty());
+/// ```
 pub struct Reactive<W, S = Stateless> {
     name: String,
     priority: Option<i32>,
@@ -94,35 +116,56 @@ impl<W: Includes<Context<C>>, S, C: Schema, F: FnMut(&mut S, &mut W, Batch<'_, C
 
 impl<W> Reactive<W> {
     /// A system that calls `react` with what `trigger` collects in `context`. It takes the function's name.
+    ///
+    /// # Panics
+    ///
+    /// If the trigger [takes over](Trigger::take_over) a component that another collector takes over.
     #[track_caller]
     pub fn new<C: Schema, F>(context: &mut Context<C>, trigger: Trigger<C>, react: F) -> Self
     where
         W: Includes<Context<C>>,
         F: FnMut(&mut W, Batch<'_, C>) + 'static,
     {
-        Self {
-            name: short_name::<F>(),
-            priority: None,
-            state: Stateless,
-            monitors: Vec::new(),
-            reactions: Reactions::default(),
-        }
-        .and(context, trigger, react)
+        Self::try_new(context, trigger, react).or_panic()
     }
 
-    /// Adds another monitor.
+    /// Like [`new`](Self::new), but returns the error.
+    #[track_caller]
+    pub fn try_new<C: Schema, F>(context: &mut Context<C>, trigger: Trigger<C>, react: F) -> Result<Self, Error>
+    where
+        W: Includes<Context<C>>,
+        F: FnMut(&mut W, Batch<'_, C>) + 'static,
+    {
+        Self::with_state(Stateless).named(short_name::<F>()).try_and(context, trigger, react)
+    }
+
+    /// Adds another monitor. It panics as [`new`](Self::new) does.
     #[must_use]
     #[track_caller]
     pub fn and<C: Schema>(
         self,
         context: &mut Context<C>,
         trigger: Trigger<C>,
-        mut react: impl FnMut(&mut W, Batch<'_, C>) + 'static,
+        react: impl FnMut(&mut W, Batch<'_, C>) + 'static,
     ) -> Self
     where
         W: Includes<Context<C>>,
     {
-        self.on(context, trigger, move |_, world, batch| react(world, batch))
+        self.try_and(context, trigger, react).or_panic()
+    }
+
+    /// Like [`and`](Self::and), but returns the error, and then drops the system.
+    #[track_caller]
+    pub fn try_and<C: Schema>(
+        self,
+        context: &mut Context<C>,
+        trigger: Trigger<C>,
+        mut react: impl FnMut(&mut W, Batch<'_, C>) + 'static,
+    ) -> Result<Self, Error>
+    where
+        W: Includes<Context<C>>,
+    {
+        self.try_on(context, trigger, move |_, world, batch| react(world, batch))
     }
 }
 
@@ -141,10 +184,11 @@ impl<W, S: System<W>> Reactive<W, S> {
     }
 
     /// Adds a monitor whose function also gets the state, so it can be a method of `S`.
+    /// It panics as [`new`](Reactive::new) does.
     #[must_use]
     #[track_caller]
     pub fn on<C: Schema>(
-        mut self,
+        self,
         context: &mut Context<C>,
         trigger: Trigger<C>,
         react: impl FnMut(&mut S, &mut W, Batch<'_, C>) + 'static,
@@ -152,13 +196,27 @@ impl<W, S: System<W>> Reactive<W, S> {
     where
         W: Includes<Context<C>>,
     {
+        self.try_on(context, trigger, react).or_panic()
+    }
+
+    /// Like [`on`](Self::on), but returns the error, and then drops the system.
+    #[track_caller]
+    pub fn try_on<C: Schema>(
+        mut self,
+        context: &mut Context<C>,
+        trigger: Trigger<C>,
+        react: impl FnMut(&mut S, &mut W, Batch<'_, C>) + 'static,
+    ) -> Result<Self, Error>
+    where
+        W: Includes<Context<C>>,
+    {
         let named = trigger.name.is_some();
-        let collector = Collector::new(context, trigger);
+        let collector = Collector::try_new(context, trigger)?;
         let mut monitor = Monitor { collector, id: CollectorId::newest(context), named, react };
         self.reactions.collectors.push(monitor.id);
         monitor.rename(&self.name);
         self.monitors.push(Box::new(monitor));
-        self
+        Ok(self)
     }
 
     /// Renames the system. Saves hold what it has pending under that name.

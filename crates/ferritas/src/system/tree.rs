@@ -6,18 +6,27 @@ use super::debugger::Probe;
 use super::info::{CollectorId, SystemId, Timings};
 use crate::error::{Error, ErrorKind};
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Life {
+    New,
+    Initialized,
+    TornDown,
+}
+
 /// What a feature knows of one of its systems.
+#[derive(Debug)]
 pub struct Label {
     pub(super) name: String,
     pub(super) priority: i32,
     pub(super) paused: bool,
-    pub(super) initialized: bool,
+    pub(super) life: Life,
     /// Given by the debugger that was attached last.
     pub(super) id: SystemId,
     pub(super) timings: Option<Box<Timings>>,
 }
 
 /// What a feature can reach of one of its systems.
+#[derive(Debug)]
 pub enum Part<'a> {
     Plain,
     Feature(&'a mut dyn Node),
@@ -25,7 +34,7 @@ pub enum Part<'a> {
 }
 
 /// What a debugger needs of a reactive system.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Reactions {
     pub(super) probe: Weak<Probe>,
     /// One for each monitor.
@@ -33,7 +42,7 @@ pub struct Reactions {
 }
 
 /// A feature, whatever it runs on.
-pub trait Node {
+pub trait Node: std::fmt::Debug {
     fn child_count(&self) -> usize;
 
     fn child(&mut self, position: usize) -> (&mut Label, Part<'_>);
