@@ -18,10 +18,11 @@ try {
     }
   };
   await page.goto(game.url);
-  await labelled(page, "Record every reactive system").click();
   await page.getByRole("link", { name: "die" }).first().click();
   await page.getByRole("button", { name: "Reset times" }).click();
-  await page.getByText("240 frames").waitFor();
+  await page.waitForTimeout(4000);
+  await labelled(page, "Record why").click();
+  await page.locator(".batches a").nth(30).waitFor();
   await page.getByRole("button", { name: "Pause" }).click();
   await shoot("systems");
   await page.getByRole("link", { name: "Entities", exact: false }).first().click();

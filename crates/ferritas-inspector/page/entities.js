@@ -3,7 +3,7 @@
 import { askIn, orRefusal, Refused } from "./api.js";
 import { h, valueOf } from "./dom.js";
 import { loadEntity } from "./entity.js";
-import { bare, count, counted } from "./format.js";
+import { brief, count, counted } from "./format.js";
 import { adjust, go, here, href } from "./route.js";
 import { act } from "./state.js";
 import { button, componentName, hint, linked, pickableRow, problem, table } from "./widgets.js";
@@ -122,10 +122,15 @@ function toolbar(context, types) {
 
 /** @param {Page} page */
 function list({ rows }) {
+  /** Lines up the values of each component, in steps that seldom change. @type {Map<string, number>} */
+  const widths = new Map();
+  for (const [name, text] of rows.flatMap(({ components }) => components)) {
+    widths.set(name, Math.max(widths.get(name) ?? 0, Math.min(Math.ceil(brief(name, text).length / 2) * 2, 28)));
+  }
   const named = rows.some(({ name }) => name !== null);
   const content = table(
     ["Entity", ">Index", ...(named ? ["Name"] : []), "Components"],
-    rows.map((entry) => row(entry, named)),
+    rows.map((entry) => row(entry, named, widths)),
   );
   return h("div.scroll.entities", {}, rows.length > 0 ? content : hint("No entity matches."));
 }
@@ -133,16 +138,13 @@ function list({ rows }) {
 /**
  * @param {Row} row
  * @param {boolean} named
+ * @param {Map<string, number>} widths
  */
-function row({ handle, index, name, components, more }, named) {
+function row({ handle, index, name, components, more }, named, widths) {
   const route = here();
   const values = components.map(([component, text]) => {
-    // Long fractions would make the row jitter. The panel has every digit.
-    const brief = bare(component, text).replace(
-      /"(?:[^"\\]|\\.)*"?|(\.\d\d)\d+(?![\de])/g,
-      (all, /** @type {string | undefined} */ start) => start ?? all,
-    );
-    return h("span.summary", { title: text }, componentName(component), " ", h("code", {}, linked(brief)));
+    const value = h("code", {}, linked(brief(component, text).padEnd(widths.get(component) ?? 0)));
+    return h("span.summary", { title: text }, componentName(component), " ", value);
   });
   return pickableRow(
     handle,

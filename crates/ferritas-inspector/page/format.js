@@ -37,3 +37,15 @@ export function bare(name, text) {
     : null;
   return inside ? inside.slice(1).join("") : text;
 }
+
+/**
+ * Like `bare`, with long fractions rounded, but none inside a string.
+ * @param {string} name
+ * @param {string} text
+ */
+export function brief(name, text) {
+  return bare(name, text).replace(/"(?:[^"\\]|\\.)*"?|\b\d+\.\d{3,}\b/g, (match) => {
+    if (match.startsWith('"')) return match;
+    return Number(match) < 0.1 ? Number(match).toPrecision(1) : Number(match).toFixed(2);
+  });
+}

@@ -85,7 +85,7 @@ export function bar(share) {
  */
 export function componentName(name) {
   let hue = 0;
-  for (let position = 0; position < name.length; position++) hue = (hue * 37 + name.charCodeAt(position)) % 360;
+  for (let position = 0; position < name.length; position++) hue = (hue * 31 + name.charCodeAt(position) * 137) % 360;
   return h("span.component-name", { style: `--hue: ${String(hue)}` }, name);
 }
 
