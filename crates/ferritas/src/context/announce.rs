@@ -1,7 +1,7 @@
 //! Telling collectors and handlers of a change that has been made.
 
 use super::Context;
-use super::wiring::{Condition, ENTITY_HANDLERS, Route, Watch};
+use super::wiring::{Condition, ENTITY_HANDLERS, Route, Watch, rarely};
 use crate::collector::{Collectors, ENTERED, LEFT, UPDATED};
 use crate::entity::Entity;
 use crate::event::{Event, Handler, Kind, Topic};
@@ -41,7 +41,7 @@ impl<C: Schema> Context<C> {
         let meets = |(index, required): (u16, bool)| self.storage.has(index.into(), slot) == required;
         match route.condition {
             Condition::Always => Ok(true),
-            Condition::One(index, required) => Ok(meets((index, required))),
+
             Condition::Two([first, second]) => Ok(meets(first) && meets(second)),
             Condition::Watch(position, changes) => Err((position, changes)),
         }
@@ -76,6 +76,7 @@ impl<C: Schema> Context<C> {
             _ => false,
         };
         if !done || self.mailbox.has_mail() {
+            rarely();
             self.collect_in_general(entity, index, effect);
         }
     }

@@ -3,7 +3,7 @@
 use super::Context;
 use super::announce::Effect;
 use super::refusal::Verb;
-use super::wiring::COLLECTED;
+use super::wiring::{COLLECTED, rarely};
 use crate::component::{Component, Flag};
 use crate::entity::Entity;
 use crate::error::{Error, OrPanic};
@@ -19,7 +19,11 @@ impl<C: Schema> Context<C> {
         C: Has<T>,
     {
         let level = self.storage.column_of::<T>().watch | self.alert;
-        (level <= COLLECTED && self.contains(entity)).then_some(level)
+        if level <= COLLECTED && self.contains(entity) {
+            return Some(level);
+        }
+        rarely();
+        None
     }
 
     #[inline(never)]
@@ -253,15 +257,31 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        if self.short_path::<T>(entity).is_none() {
-            self.catch_up()?;
+        let Some(level) = self.short_path::<T>(entity) else { return self.set_in_general::<T>(entity, on) };
+        if on {
+            if self.storage.insert(entity.slot(), T::value()).is_ok() && level != 0 {
+                self.collect_change(entity, C::INDEX, Effect::Gained);
+            }
+        } else if let Some(_flag) = self.storage.take::<T>(entity.slot())
+            && level != 0
+        {
+            self.collect_change(entity, C::INDEX, Effect::Lost);
         }
-        if self.contains(entity) && self.storage.column_of::<T>().has(entity.slot()) == on {
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn set_in_general<T: Flag>(&mut self, entity: Entity<C>, on: bool) -> Result<(), Error>
+    where
+        C: Has<T>,
+    {
+        self.catch_up()?;
+        if self.contains(entity) && self.has::<T>(entity) == on {
             Ok(())
         } else if on {
-            self.try_add(entity, T::value())
+            self.put(entity, T::value(), Verb::Add)
         } else {
-            self.try_remove::<T>(entity)
+            self.remove_in_general(entity, C::INDEX)
         }
     }
 

@@ -20,6 +20,11 @@ pub(super) const CHECKED: u8 = 2;
 pub(crate) const UNSETTLED: u8 = 4;
 pub(super) const ENTITY_HANDLERS: u8 = 8;
 
+/// Tells the optimiser to lay the other branch out as straight code.
+#[cold]
+#[inline]
+pub(super) fn rarely() {}
+
 /// What gaining a component does to an entity that meets the rest of a matcher.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Gaining {
@@ -104,8 +109,7 @@ pub(super) struct Route {
 
 pub(super) enum Condition {
     Always,
-    /// The entity has the component or, with `false`, lacks it.
-    One(u16, bool),
+    /// The entity has each component or, with `false`, lacks it. A single one is there twice.
     Two([(u16, bool); 2]),
     /// The watch at this position sees one of these changes.
     Watch(usize, u8),
@@ -147,7 +151,7 @@ impl Observers {
                 let condition = match watch.rest[..] {
                     _ if watch.gaining == Gaining::Depends => Condition::Watch(position, changes),
                     [] => Condition::Always,
-                    [(index, required)] => Condition::One(index, required),
+                    [only] => Condition::Two([only; 2]),
                     [first, second] => Condition::Two([first, second]),
                     _ => Condition::Watch(position, changes),
                 };
@@ -165,7 +169,7 @@ impl Observers {
         let meets = |(index, required): (u16, bool)| if required { mask(index.into()) } else { !mask(index.into()) };
         match route.condition {
             Condition::Always => u64::MAX,
-            Condition::One(index, required) => meets((index, required)),
+
             Condition::Two([first, second]) => meets(first) & meets(second),
             Condition::Watch(position, _) => self.watches[position].pattern.select(u64::MAX, mask),
         }
