@@ -150,7 +150,7 @@ fn queries_allocate_nothing_even_when_they_are_watched() {
         for (mut health, cargo) in &mut game.query_in::<(Tracked<Health>, Option<&Cargo>)>(group) {
             health.0 += cargo.map_or(0, |cargo| cargo.0[0]);
         }
-        game.modify_many::<&mut Health, 2>(pair, |[left, right]| std::mem::swap(left, right));
+        game.modify_many::<&mut Health, 2, _>(pair, |[left, right]| std::mem::swap(left, right));
         assert_eq!(game.read::<&Health>().without::<Frozen>().count(), game.members(group).len());
         let batch = written.drain(game);
         assert_eq!(game.read_each::<&Health>(&batch).count(), POPULATION as usize);

@@ -72,7 +72,8 @@ fn handles_and_order_do_not_depend_on_capacity() {
 
 #[test]
 fn an_entity_is_placed_alike_however_it_is_spawned_and_whatever_views_it_has() {
-    let spawners: [fn(&mut Context<Game>) -> Entity<Game>; 5] = [
+    type Spawn = fn(&mut Context<Game>) -> Entity<Game>;
+    let spawners: [Spawn; 5] = [
         |game| game.spawn((Health(0), Speed(0))),
         |game| game.spawn((Speed(0), Sprite(0), Health(0))),
         |game| game.build().with(Sprite(0)).with(Speed(0)).with(Health(0)).spawn(),

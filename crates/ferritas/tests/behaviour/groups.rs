@@ -105,10 +105,8 @@ fn a_group_of_another_instance_is_refused() {
     );
 }
 
-/// Ends an entity that has `Health`, `Speed` and `Dead`.
-type Ending = fn(&mut Context<Game>, Entity<Game>);
-
-const ENDINGS: [Ending; 4] = [
+/// Each ends an entity that has `Health`, `Speed` and `Dead`.
+const ENDINGS: [Edit; 4] = [
     |game, entity| game.destroy(entity),
     |game, _| game.destroy_members(&healthy()),
     |game, _| game.reset(),

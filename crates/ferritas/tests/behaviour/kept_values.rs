@@ -7,7 +7,7 @@ use crate::support::*;
 
 #[test]
 fn a_collector_keeps_the_value_that_a_removal_or_a_destruction_took() {
-    let endings: [fn(&mut Context<Game>, Entity<Game>); 5] = [
+    let endings: [Edit; 5] = [
         |game, entity| game.remove::<Health>(entity),
         |game, entity| _ = game.take::<Health>(entity),
         |game, entity| game.remove_all(entity),
@@ -30,7 +30,7 @@ fn a_collector_keeps_the_value_that_a_removal_or_a_destruction_took() {
 
 #[test]
 fn the_previous_value_is_that_of_the_last_drain_however_it_was_overwritten() {
-    let doublings: [fn(&mut Context<Game>, Entity<Game>); 5] = [
+    let doublings: [Edit; 5] = [
         |game, entity| game.replace(entity, Health(game.entity(entity).health().0 * 2)),
         |game, entity| game.modify(entity, |health: &mut Health| health.0 *= 2),
         |game, entity| game.modify_many::<&mut Health, 1, _>([entity], |[health]| health.0 *= 2),

@@ -152,7 +152,7 @@ fn the_portable_path_and_the_processors_own_give_the_same_bits() {
     let step =
         |body: &mut Body| *body = Body(body.0.mul_add(0.3, body.1) * 1.1 + 0.7, (body.0 * body.1).abs().sqrt() / 3.0);
     let start = |n: usize| Body(n as f32 / 7.0, 1.0 / (n as f32 + 0.3));
-    let is_moving = |n: usize| n < 200 || n % 50 != 0 && (n < 600 || n % 3 != 0);
+    let is_moving = |n: usize| n < 200 || !n.is_multiple_of(50) && (n < 600 || !n.is_multiple_of(3));
     let mut expected: Vec<_> = (0..1000).map(start).collect();
     (0..1000).filter(|&n| is_moving(n)).for_each(|n| step(&mut expected[n]));
     let bits = |body: &Body| (body.0.to_bits(), body.1.to_bits());

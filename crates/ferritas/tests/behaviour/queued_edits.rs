@@ -11,7 +11,8 @@ use crate::support::*;
 #[test]
 fn when_a_handler_destroys_an_entity_during_its_spawn_the_handle_is_dead_and_nothing_holds_it() {
     type Parts = (Token, Chest, Cell, Id);
-    let spawners: [fn(&mut Context<Game>, Parts) -> Entity<Game>; 3] = [
+    type Spawn = fn(&mut Context<Game>, Parts) -> Entity<Game>;
+    let spawners: [Spawn; 3] = [
         |game, parts| game.spawn(parts),
         |game, (token, chest, cell, id)| game.build().with(token).with(chest).with(cell).with(id).spawn(),
         |game, parts| game.spawn_batch([parts])[0],
@@ -30,7 +31,7 @@ fn when_a_handler_destroys_an_entity_during_its_spawn_the_handle_is_dead_and_not
 
 #[test]
 fn when_the_first_handler_destroys_the_entity_the_second_sees_it_whole_and_its_edits_are_skipped() {
-    let changes: [fn(&mut Context<Game>, Entity<Game>); 3] = [
+    let changes: [Edit; 3] = [
         |game, entity| game.replace(entity, Health(0)),
         |game, entity| game.modify(entity, |health: &mut Health| health.0 = 0),
         |game, _| game.query::<&mut Health>().for_each(|health| health.0 = 0),
