@@ -69,7 +69,11 @@ impl<C: Schema> Matcher<C> {
     #[must_use]
     pub fn and_any_of<L: ComponentList<C>>(mut self) -> Self {
         const {
-            assert!(L::TERMS.len() > 0, "an any-of needs at least one component; `all_of::<()>()` selects every entity")
+            if L::TERMS.len() == 0 {
+                crate::text::ConstText::refuse(&[
+                    "an any-of needs at least one component; `all_of::<()>()` selects every entity",
+                ])
+            }
         };
         self.pattern.require_any(set_of::<C, L>());
         self

@@ -220,7 +220,8 @@ impl<C: Schema> Context<C> {
         self.try_take(entity).or_panic()
     }
 
-    /// Like [`take`](Self::take), but returns the error.
+    /// Like [`take`](Self::take), but returns the error. If that is of an edit that a handler queued, the
+    /// removal stands and the value is dropped.
     #[inline]
     pub fn try_take<T: Component>(&mut self, entity: Entity<C>) -> Result<T, Error>
     where

@@ -106,6 +106,12 @@ impl<C: Schema> Listeners<C> {
             listeners.iter().for_each(|listener| listener.token.expire());
             fault.catch(|| drop(listeners));
         }
+        self.drop_idle_hubs();
+    }
+
+    /// A hub without listeners would go on collecting for nobody.
+    fn drop_idle_hubs(&mut self) {
+        self.hubs.retain(|hub| !(hub.of_any.is_empty() && hub.of_entity.is_empty()));
     }
 
     pub(crate) fn drop_ended(&mut self, component: usize, slot: Option<usize>, fault: &Fault) {
@@ -118,6 +124,7 @@ impl<C: Schema> Listeners<C> {
         if let (true, Some(slot)) = (list.is_empty(), slot) {
             hub.of_entity.remove(&slot);
         }
+        self.drop_idle_hubs();
     }
 }
 
@@ -166,7 +173,8 @@ impl<C: Schema> Context<C> {
             self.add_hub(component);
         }
         if listener.entity.is_some_and(|entity| !self.contains(entity)) {
-            return listener.token.expire();
+            listener.token.expire();
+            return self.listeners.drop_idle_hubs();
         }
         let listeners = &mut self.listeners;
         listener.serial = listeners.next_serial;
@@ -198,7 +206,6 @@ impl<C: Schema> Context<C> {
 
     fn queue_changes(&mut self) {
         let mut hubs = std::mem::take(&mut self.listeners.hubs);
-        hubs.retain(|hub| !(hub.of_any.is_empty() && hub.of_entity.is_empty()));
         // Draining runs no user code, since the caller has caught up.
         hubs.iter_mut().for_each(|hub| hub.queue_changes(self));
         self.listeners.hubs = hubs;

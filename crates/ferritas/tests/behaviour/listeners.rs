@@ -197,3 +197,18 @@ fn running_a_listener_of_the_world_on_one_context_names_the_cure() {
         )
     );
 }
+
+#[test]
+fn nothing_is_collected_for_listeners_that_have_all_ended() {
+    let mut game = Context::<Game>::new();
+    let entity = game.spawn(Health(1));
+    let any = game.listen::<Health>().removed(|_: &mut Context<Game>, _| {});
+    game.listen::<Health>().of(entity).removed(|_: &mut Context<Game>, _| {});
+    any.unsubscribe();
+    game.replace(entity, Health(2));
+    assert_eq!(game.inspect().collectors().count(), 1);
+
+    game.destroy(entity);
+    game.spawn(Health(3));
+    assert_eq!(game.inspect().collectors().count(), 0);
+}
