@@ -39,7 +39,8 @@ fn wide_context(scale: Scale) -> [Way; 2] {
     fn churn<C: Bench>(count: usize) -> impl FnMut(&mut Stage<C>, Step<C>) -> u64 {
         let mut spawn_despawn = plain::spawn_despawn(count as u32, plain::spawn);
         move |stage, Step { index, picks, entities }| {
-            plain::add_remove(stage, Step { index, picks, entities }) + spawn_despawn(stage, Step { index, picks, entities })
+            plain::add_remove(stage, Step { index, picks, entities })
+                + spawn_despawn(stage, Step { index, picks, entities })
         }
     }
     let job = workloads::add_remove(scale);
@@ -48,8 +49,10 @@ fn wide_context(scale: Scale) -> [Way; 2] {
         || Stage(Context::<Wide>::new()),
         move |Stage(wide), _| {
             let fillers = Wide::components().iter().filter(|info| info.name().starts_with("Filler"));
-            let triggers = fillers.step_by(7).map(|info| Matcher::from_indices(&[info.index()], &[], &[]).added_or_removed());
-            let collectors: Vec<_> = triggers.take(UNRELATED_COLLECTORS).map(|trigger| Collector::new(wide, trigger)).collect();
+            let triggers =
+                fillers.step_by(7).map(|info| Matcher::from_indices(&[info.index()], &[], &[]).added_or_removed());
+            let collectors: Vec<_> =
+                triggers.take(UNRELATED_COLLECTORS).map(|trigger| Collector::new(wide, trigger)).collect();
             let mut churn = churn(scale.entities);
             move |stage: &mut Stage<Wide>, step: Step<Wide>| {
                 black_box(&collectors);

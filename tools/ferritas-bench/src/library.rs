@@ -42,7 +42,9 @@ impl Library for Ferritas {
             Task::Frame(frames) => job.way_with("reactive", new, move |stage, _| reactive::frame(stage, frames)),
             Task::MemoryDense(count) => job.way("one by one", new, plain::memory_dense(count)),
             Task::MemorySparse => job.way("one by one", new, plain::memory_sparse),
-            Task::IndexLookup(keys) => job.way_with("primary", new, move |stage, all| plain::index_lookup(stage, all, keys)),
+            Task::IndexLookup(keys) => {
+                job.way_with("primary", new, move |stage, all| plain::index_lookup(stage, all, keys))
+            }
         }]
     }
 }

@@ -75,12 +75,15 @@ pub fn frame(
     Stage(game): &mut Stage<Game>,
     frames: &'static [Frame],
 ) -> impl FnMut(&mut Stage<Game>, Step) -> u64 + use<> {
-    let positions = |system| move |game: &Context<Game>, batch: &[Entity<Game>]| Frame::weigh(system, read(game, batch));
-    let mut readers = Readers::new()
-        .with(game, Matcher::all_of::<Position>().entered(), positions(Frame::BORN))
-        .with(game, Matcher::all_of::<Health>().added(), |game, batch| {
+    let positions =
+        |system| move |game: &Context<Game>, batch: &[Entity<Game>]| Frame::weigh(system, read(game, batch));
+    let mut readers = Readers::new().with(game, Matcher::all_of::<Position>().entered(), positions(Frame::BORN)).with(
+        game,
+        Matcher::all_of::<Health>().added(),
+        |game, batch| {
             Frame::weigh(Frame::HURT, batch.iter().map(|&entity| game.get::<Health>(entity).unwrap().0 as u64).sum())
-        });
+        },
+    );
     for flag in 0..FLAGS {
         readers = readers.with(game, with_flag!(flag, F => Matcher::all_of::<F>()).added(), positions(flag));
     }

@@ -33,6 +33,9 @@ fn main() -> ExitCode {
         times[1..].sort_by(f64::total_cmp);
         times[1 + ROUNDS / 2]
     });
-    println!("median frame of {ENTITIES} entities: ferritas {ours:.1} ms, hecs {theirs:.1} ms, speed-up {:.2}", theirs / ours);
+    println!(
+        "median frame of {ENTITIES} entities: ferritas {ours:.1} ms, hecs {theirs:.1} ms, speed-up {:.2}",
+        theirs / ours
+    );
     ExitCode::SUCCESS
 }
