@@ -80,3 +80,12 @@ fn threads_take_turns_with_the_shared_instance() {
     });
     assert_eq!(WORLD.with(|world| world.game.len()), 400);
 }
+
+#[test]
+fn each_listed_context_tells_its_own_components() {
+    let world = World::default();
+    let listed = |context: &dyn ferritas::AnyContext| -> Vec<_> {
+        context.schema_components().iter().map(|info| info.name()).collect()
+    };
+    assert_eq!(world.contexts().into_iter().map(listed).collect::<Vec<_>>(), [names::<Game>(), names::<Input>()]);
+}

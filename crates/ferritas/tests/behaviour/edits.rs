@@ -221,3 +221,11 @@ fn borrowing_several_entities_returns_the_closures_value() {
     let pair = [1, 2].map(|n| game.spawn(Health(n)));
     assert_eq!(game.modify_many::<&mut Health, 2, _>(pair, |[left, right]| left.0 - right.0), -1);
 }
+
+#[test]
+fn a_refused_modify_is_not_collected() {
+    let mut game = Context::<Game>::new();
+    let (entity, mut changes) = (game.spawn(Speed(1)), Collector::new(&mut game, healthy().added()));
+    assert!(game.try_modify(entity, |health: &mut Health| health.0 = 1).is_err());
+    assert_eq!(drain(&mut changes, &mut game), []);
+}

@@ -202,3 +202,10 @@ fn errors_and_debug_show_the_name_of_an_entity() {
     let text = "cannot name Game entity 0: it has been destroyed. Check with `contains` first.";
     assert_refused!(game, game.rename(hero, "ghost"), game.try_rename(hero, "ghost"), DeadEntity, text);
 }
+
+#[test]
+fn a_context_is_not_empty_while_it_has_an_entity_without_components() {
+    let mut game = Context::<Game>::new();
+    game.create();
+    assert!(!game.is_empty());
+}

@@ -134,3 +134,29 @@ fn a_feature_deactivates_activates_and_clears_the_reactive_systems_beneath_it() 
     systems.tick(&mut world);
     assert_eq!(log.take(), [[after_activating], [after_clearing]]);
 }
+
+#[test]
+fn a_system_is_torn_down_unless_it_was_paused_before_it_was_ever_initialized() {
+    for (initialized, paused) in [(false, false), (false, true), (true, false), (true, true)] {
+        let (mut game, log) = (Context::new(), Log::new());
+        let inner = Systems::new("inner").with(on_tear_down(log.step::<Context<Game>>("tear down")));
+        let mut systems = Systems::new("game").with(inner);
+        if initialized {
+            systems.initialize(&mut game);
+        }
+        systems.set_paused("inner", paused);
+        systems.tear_down(&mut game);
+        assert_eq!(log.take().len(), usize::from(initialized || !paused));
+    }
+}
+
+#[test]
+fn a_reactive_system_without_a_priority_runs_where_it_was_added() {
+    let (mut game, log) = (Context::<Game>::new(), Log::new());
+    let mut react = log.step::<Context<Game>>("reactive");
+    let reactive = Reactive::new(&mut game, healthy().added(), move |game: &mut Context<Game>, _| react(game));
+    let mut systems = Systems::new("game").with(step(&log, "before")).with(reactive).with(step(&log, "after"));
+    game.spawn(Health(1));
+    systems.tick(&mut game);
+    assert_eq!(log.take(), ["before", "reactive", "after"]);
+}

@@ -176,3 +176,18 @@ fn walks_nest() {
     });
     assert_eq!(healths(&game), [3, 3, 3]);
 }
+
+#[test]
+fn a_plain_any_of_may_stand_on_either_side_of_or_and_after_and_not() {
+    let either = || Matcher::<Game>::any_of::<(Speed, Frozen)>();
+    let any = Matcher::any_of::<(Health, Speed, Frozen)>();
+    assert_eq!([healthy().or(&either()), either().or(&healthy())], [any.clone(), any]);
+    assert_eq!(healthy().and_not(&either()), healthy().none_of::<(Speed, Frozen)>());
+}
+
+#[test]
+fn a_matcher_prints_an_empty_all_only_when_it_requires_nothing() {
+    let either = Matcher::<Game>::any_of::<(Speed, Frozen)>();
+    let texts = [Matcher::all_of::<()>(), healthy().and(&either), either].map(|matcher| matcher.to_string());
+    assert_eq!(texts, ["all()", "all(Health) any(Frozen, Speed)", "any(Frozen, Speed)"]);
+}

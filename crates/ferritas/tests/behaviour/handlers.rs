@@ -159,3 +159,16 @@ fn a_token_unsubscribes_at_once_even_in_the_middle_of_an_event() {
     let entity = game.create();
     assert_eq!((doomed.is_active(), last.take()), (false, vec![entity]));
 }
+
+#[test]
+fn an_event_names_the_component_that_came_or_went() {
+    let (mut game, log) = (Context::<Game>::new(), Log::new());
+    let entity = game.spawn(Speed(1));
+    for event in [On::ComponentAdded(entity), On::ComponentRemoved(entity)] {
+        let log = log.clone();
+        game.on(event, move |_, event, _| log.push(event.component().map(|info| info.name())));
+    }
+    game.add(entity, Health(1));
+    game.remove::<Speed>(entity);
+    assert_eq!(log.take(), [Some("Health"), Some("Speed")]);
+}

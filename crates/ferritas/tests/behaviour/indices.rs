@@ -147,3 +147,27 @@ fn a_lookup_that_expects_one_entity_refuses_several() {
         text
     );
 }
+
+#[test]
+fn keys_with_one_hash_are_kept_apart() {
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    struct Colliding(Option<i32>);
+    impl std::hash::Hash for Colliding {
+        fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+    }
+    let mut game = Context::<Game>::new();
+    let index = game.add_index(Matcher::all_of::<Cell>(), |keys| Colliding(keys.get::<Cell>().map(|cell| cell.0)));
+    let [first, second] = [1, 2].map(|cell| game.spawn(Cell(cell)));
+    let found = [1, 2, 3].map(|cell| game.lookup(index, &Colliding(Some(cell))).single());
+    assert_eq!(found, [Some(first), Some(second), None]);
+}
+
+#[test]
+fn a_lookup_knows_how_many_entities_are_left() {
+    let mut game = Context::<Game>::new();
+    game.spawn_batch([Cell(1), Cell(1)]);
+    let mut found = game.entities_with::<Cell>(&1);
+    for left in [2, 1, 0] {
+        assert_eq!((found.len(), found.is_empty(), found.next().is_none()), (left, left == 0, left == 0));
+    }
+}

@@ -212,3 +212,53 @@ fn nothing_is_collected_for_listeners_that_have_all_ended() {
     game.spawn(Health(3));
     assert_eq!(game.inspect().collectors().count(), 0);
 }
+
+#[test]
+fn listeners_of_one_priority_are_told_one_after_the_other_in_the_order_subscribed() {
+    let (mut game, log) = (Context::<Game>::new(), Log::new());
+    for name in ["first", "second"] {
+        let log = log.clone();
+        game.listen::<Health>().added(move |_: &mut Context<Game>, _, health| log.push((name, health.0)));
+    }
+    game.spawn_batch([Health(1), Health(2)]);
+    game.notify_listeners();
+    assert_eq!(log.take(), [("first", 1), ("first", 2), ("second", 1), ("second", 2)]);
+}
+
+#[test]
+fn a_listener_of_an_entity_hears_nothing_of_the_one_that_had_its_slot() {
+    let mut game = Context::<Game>::new();
+    let (old, all) = (game.spawn(Health(1)), hear_removed(game.listen()));
+    game.destroy(old);
+    let new = game.spawn(Health(2));
+    let own = hear_removed(game.listen().of(new));
+    game.notify_listeners();
+    assert_eq!((all.take(), own.take()), (vec![old], vec![]));
+}
+
+#[test]
+fn the_current_value_waits_while_listeners_are_withheld() {
+    let mut game = Context::<Game>::new();
+    let entity = game.spawn(Health(1));
+    game.withhold_listeners(true);
+    let heard = hear(game.listen().with_current());
+    game.notify_listeners();
+    assert_eq!(heard.take(), []);
+    game.withhold_listeners(false);
+    game.notify_listeners();
+    assert_eq!(heard.take(), [(entity, 1)]);
+}
+
+#[test]
+fn a_listener_is_dropped_whether_it_was_unsubscribed_before_or_after_it_began() {
+    for before in [false, true] {
+        let (mut game, drops) = (Context::<Game>::new(), Log::new());
+        let (listen, token) = (game.listen::<Health>(), drops.token("listener"));
+        if before {
+            listen.subscription().unsubscribe();
+        }
+        listen.removed(move |_: &mut Context<Game>, _| _ = token.name()).unsubscribe();
+        game.notify_listeners();
+        assert_eq!(drops.take(), ["listener"]);
+    }
+}

@@ -167,3 +167,37 @@ fn the_portable_path_and_the_processors_own_give_the_same_bits() {
         assert_eq!(sum.to_bits(), expected.iter().map(|body| body.0).sum::<f32>().to_bits());
     }
 }
+
+#[test]
+fn with_and_without_tell_apart_entities_that_were_spawned_alike() {
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch([Health(1), Health(2)]);
+    game.add(entities[1], Frozen);
+    assert_eq!(game.read::<&Health>().with::<Frozen>().collect::<Vec<_>>(), [&Health(2)]);
+    assert_eq!(game.read::<&Health>().without::<Frozen>().collect::<Vec<_>>(), [&Health(1)]);
+}
+
+#[test]
+fn the_others_of_a_query_know_that_an_entity_is_dead() {
+    let mut game = Context::<Game>::new();
+    let dead = game.create();
+    game.destroy(dead);
+    let mut query = game.query::<&mut Health>();
+    assert!(!query.split().1.contains(dead));
+}
+
+#[test]
+fn a_size_hint_brackets_the_items_that_are_left() {
+    fn check(mut items: impl Iterator, count: usize) {
+        for left in (0..=count).rev() {
+            let (least, most) = items.size_hint();
+            assert!((least..=most.unwrap()).contains(&left), "{left} is not within {least} and {most:?}");
+            assert_eq!(items.next().is_some(), left > 0);
+        }
+    }
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch((0..70).map(Health));
+    game.remove::<Health>(entities[3]);
+    check(game.read::<&Health>(), 69);
+    check(game.read_each::<&Health>(&entities), 69);
+}

@@ -141,3 +141,32 @@ fn a_runaway_chain_ends_with_an_error_that_names_the_handler() {
     game.replace(entity, Health(5));
     assert_eq!(healths(&game), [5]);
 }
+
+#[test]
+fn a_failed_edit_ends_the_chain_and_the_edits_that_never_ran_are_dropped() {
+    let (mut game, drops) = (Context::<Game>::new(), Log::new());
+    let (entity, tokens) = (game.create(), drops.clone());
+    game.on(On::Created, move |_, _, edits| {
+        edits.add(entity, Speed(1));
+        edits.remove::<Frozen>(entity);
+    });
+    game.on(On::ComponentAdded(entity), move |_, _, edits| {
+        let token = tokens.token("unused");
+        edits.run(move |game| _ = game.replace(entity, token));
+    });
+    assert_eq!(game.try_spawn(Health(1)).unwrap_err().kind(), ErrorKind::QueuedEdit);
+    assert_eq!((game.has::<Token>(entity), drops.take()), (false, vec!["unused"]));
+}
+
+#[test]
+fn very_many_edits_from_one_handler_are_not_a_runaway_chain() {
+    const EDITS: usize = 110_000;
+    let (mut game, log) = (Context::<Game>::new(), Log::new());
+    let (entity, writer) = (game.create(), log.clone());
+    game.on(On::Destroyed, move |_, _, edits| {
+        (0..EDITS).for_each(|_| edits.run(|_| ()));
+        edits.run(writer.step::<Context<Game>>("last"));
+    });
+    game.destroy(entity);
+    assert_eq!(log.take(), ["last"]);
+}

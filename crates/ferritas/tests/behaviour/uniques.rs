@@ -80,3 +80,11 @@ fn modifying_a_unique_component_returns_the_closures_value_and_is_refused_withou
     game.set_unique(Leader(1));
     assert_eq!((game.modify_unique(edit), game.unique()), (1, Some(&Leader(2))));
 }
+
+#[test]
+fn a_batch_of_one_may_have_a_unique_component() {
+    on_every_path(|game| {
+        let spawned = game.spawn_batch([Leader(1)]);
+        assert_eq!(game.unique_entity::<Leader>(), Some(spawned[0]));
+    });
+}

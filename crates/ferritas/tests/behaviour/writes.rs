@@ -116,3 +116,37 @@ fn a_handler_hears_of_a_write_in_place_once_the_borrow_has_ended() {
         assert_eq!(log.take(), [("(None, Some(Health(11)))".to_owned(), vec![11, 20])]);
     });
 }
+
+#[test]
+fn a_write_does_not_count_for_the_entities_that_its_query_leaves_out() {
+    let mut game = Context::<Game>::new();
+    let [frozen, thawed] = [1, 2].map(|health| game.spawn(Health(health)));
+    game.add(frozen, Frozen);
+    let mut changes = Collector::new(&mut game, healthy().added());
+    game.query::<ferritas::Without<&mut Health, Frozen>>().for_each(|health| health.0 += 1);
+    assert_eq!(drain(&mut changes, &mut game), [thawed]);
+    game.query::<ferritas::With<&mut Health, Frozen>>().for_each(|health| health.0 += 1);
+    assert_eq!(drain(&mut changes, &mut game), [frozen]);
+}
+
+#[test]
+fn a_write_is_collected_for_a_group_only_if_both_its_other_terms_hold() {
+    let mut game = Context::<Game>::new();
+    let member = game.spawn((Health(1), Speed(1)));
+    game.spawn((Health(1), Speed(1), Frozen));
+    game.spawn(Health(1));
+    let mut changes = Collector::new(&mut game, Matcher::all_of::<(Health, Speed)>().none_of::<Frozen>().added());
+    game.query::<&mut Health>().for_each(|health| health.0 += 1);
+    assert_eq!(drain(&mut changes, &mut game), [member]);
+}
+
+#[test]
+fn a_write_that_meets_two_triggers_of_a_collector_is_collected_once() {
+    let mut game = Context::<Game>::new();
+    let entity = game.spawn((Health(1), Speed(1)));
+    for other in [healthy(), Matcher::all_of::<(Health, Speed)>()] {
+        let mut changes = Collector::new(&mut game, healthy().added().or(other.added()));
+        game.query::<&mut Health>().for_each(|health| health.0 += 1);
+        assert_eq!(drain(&mut changes, &mut game), [entity]);
+    }
+}
