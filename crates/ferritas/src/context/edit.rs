@@ -3,7 +3,7 @@
 use super::Context;
 use super::announce::Effect;
 use super::refusal::Verb;
-use super::wiring::{COLLECTED, rarely};
+use super::wiring::{COLLECTED, detour, rarely};
 use crate::component::{Component, Flag};
 use crate::entity::Entity;
 use crate::error::{Error, OrPanic};
@@ -26,7 +26,6 @@ impl<C: Schema> Context<C> {
         None
     }
 
-    #[inline(never)]
     fn put<T: Component>(&mut self, entity: Entity<C>, value: T, verb: Verb) -> Result<(), Error>
     where
         C: Has<T>,
@@ -56,7 +55,9 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        let Some(level) = self.short_path::<T>(entity) else { return self.put(entity, value, Verb::Add) };
+        let Some(level) = self.short_path::<T>(entity) else {
+            return detour(move || self.put(entity, value, Verb::Add));
+        };
         if self.storage.insert(entity.slot(), value).is_err() {
             return Err(self.refuse_state(Verb::Add, C::INDEX, entity));
         }
@@ -86,22 +87,19 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        let Some(level) = self.short_path::<T>(entity) else { return self.put(entity, value, Verb::Replace) };
-        let Some(place) = self.storage.get_mut::<T>(entity.slot()) else { return self.add_instead(entity, value) };
+        let Some(level) = self.short_path::<T>(entity) else {
+            return detour(move || self.put(entity, value, Verb::Replace));
+        };
+        let Some(place) = self.storage.get_mut::<T>(entity.slot()) else {
+            rarely();
+            return detour(move || self.try_add(entity, value));
+        };
         // Dropped only after the change has been noted, in case its destructor panics.
         let _previous = std::mem::replace(place, value);
         if level != 0 {
             self.collect_change(entity, C::INDEX, Effect::Updated);
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn add_instead<T: Component>(&mut self, entity: Entity<C>, value: T) -> Result<(), Error>
-    where
-        C: Has<T>,
-    {
-        self.try_add(entity, value)
     }
 
     /// Lets `edit` change the `T` of `entity`, and then announces that as a replace.
@@ -127,7 +125,7 @@ impl<C: Schema> Context<C> {
         C: Has<T>,
     {
         let Some(level) = self.short_path::<T>(entity).filter(|_| T::META.copy_key.is_none()) else {
-            return self.modify_in_general(entity, edit);
+            return detour(move || self.modify_in_general(entity, edit));
         };
         // Collectors cannot look before `edit` ends, and this way they are told even if it panics.
         if level != 0 && self.storage.column_of::<T>().has(entity.slot()) {
@@ -139,7 +137,6 @@ impl<C: Schema> Context<C> {
         }
     }
 
-    #[inline(never)]
     fn modify_in_general<T: Component, R>(
         &mut self,
         entity: Entity<C>,

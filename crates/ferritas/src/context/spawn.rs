@@ -3,7 +3,7 @@
 use super::announce::collect;
 use super::change::Prospect;
 use super::refusal::Verb;
-use super::wiring::COLLECTED;
+use super::wiring::{COLLECTED, detour};
 use super::{Bundle, Context};
 use crate::collector::ENTERED;
 use crate::entity::{Entity, RawEntity};
@@ -41,7 +41,7 @@ impl<C: Schema> Context<C> {
     #[inline(always)]
     pub fn try_spawn<B: Bundle<C>>(&mut self, bundle: B) -> Result<Entity<C>, Error> {
         let () = B::DISTINCT;
-        self.spawn_directly(bundle).or_else(|bundle| self.spawn_in_general(bundle))
+        self.spawn_directly(bundle).or_else(|bundle| detour(move || self.spawn_in_general(bundle)))
     }
 
     /// Gives the bundle back unless only collectors watch.
@@ -66,7 +66,6 @@ impl<C: Schema> Context<C> {
         self.forget_dropped_collectors();
     }
 
-    #[inline(never)]
     fn spawn_in_general<B: Bundle<C>>(&mut self, bundle: B) -> Result<Entity<C>, Error> {
         self.catch_up()?;
         self.hold_bundle(bundle);

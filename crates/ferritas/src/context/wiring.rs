@@ -25,6 +25,15 @@ pub(super) const ENTITY_HANDLERS: u8 = 8;
 #[inline]
 pub(super) fn rarely() {}
 
+/// Takes the general path with a value that `general` has moved in.
+///
+/// As a plain argument the value would go by address, and so be in memory on the short path too. Loading
+/// it from there can wait for every earlier store, and then the cache misses of a loop no longer overlap.
+#[inline(never)]
+pub(super) fn detour<R>(general: impl FnOnce() -> R) -> R {
+    general()
+}
+
 /// What gaining a component does to an entity that meets the rest of a matcher.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Gaining {
