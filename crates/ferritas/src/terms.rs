@@ -109,12 +109,20 @@ impl Terms {
         (shape, refusable)
     }
 
-    pub(crate) fn each_written(&self, visit: &mut impl FnMut(usize, Access)) {
+    pub(crate) fn each(&self, visit: &mut impl FnMut(usize, Access)) {
         match *self {
-            Self::One(_, Access::Read) => {}
             Self::One(index, access) => visit(index, access),
-            Self::Many(parts) => parts.iter().for_each(|part| part.each_written(visit)),
+            Self::Many(parts) => parts.iter().for_each(|part| part.each(visit)),
         }
+    }
+
+    #[inline]
+    pub(crate) fn each_written(&self, visit: &mut impl FnMut(usize, Access)) {
+        self.each(&mut |index, access| {
+            if access != Access::Read {
+                visit(index, access);
+            }
+        });
     }
 }
 

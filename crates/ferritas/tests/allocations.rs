@@ -154,6 +154,8 @@ fn queries_allocate_nothing_even_when_they_are_watched() {
         assert_eq!(game.read::<&Health>().without::<Frozen>().count(), game.members(group).len());
         let batch = written.drain(game);
         assert_eq!(game.read_each::<&Health>(&batch).count(), POPULATION as usize);
+        game.modify_each::<(&mut Health, &Speed)>(&batch, |(health, speed)| health.0 -= speed.0);
+        written.clear(game);
     });
 }
 

@@ -35,7 +35,10 @@ impl Library for Ferritas {
             Task::SpawnDespawn(count) => job.way("one by one", new, plain::spawn_despawn(count, plain::spawn)),
             Task::BuildDespawn(count) => job.way("one by one", new, plain::spawn_despawn(count, plain::create_and_add)),
             Task::ReactSparse | Task::ReactTagged => {
-                job.way_with("reactive", new, |stage, _| reactive::on_update(stage, reactive::replace))
+                return vec![
+                    job.way_with("modify_each", new, |stage, _| reactive::on_update(stage, reactive::modify_each)),
+                    job.way_with("replace", new, |stage, _| reactive::on_update(stage, reactive::replace)),
+                ];
             }
             Task::ReactBulk => job.way_with("reactive", new, |stage, _| reactive::on_update(stage, plain::move_each)),
             Task::ReactEnter => job.way_with("reactive", new, |stage, _| reactive::on_enter(stage)),

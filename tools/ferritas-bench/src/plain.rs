@@ -1,11 +1,12 @@
 //! The steps in which nothing reacts.
 
+use ferritas::EntityList;
 use ferritas::prelude::*;
 use ferritas_bench_peers::{Shape, Task, World, values};
 
 use crate::world::*;
 
-pub fn read<C: Bench>(game: &Context<C>, entities: &[Entity<C>]) -> u64 {
+pub fn read<C: Bench>(game: &Context<C>, entities: &(impl EntityList<C> + ?Sized)) -> u64 {
     game.read_each::<&Position>(entities).map(|position| position.0.digest()).sum()
 }
 

@@ -25,7 +25,7 @@ impl Readers {
         mut self,
         game: &mut Context<Game>,
         trigger: Trigger<Game>,
-        read: impl Fn(&Context<Game>, &[Entity<Game>]) -> u64 + 'static,
+        read: impl Fn(&Context<Game>, &Batch<Game>) -> u64 + 'static,
     ) -> Self {
         let sum = Rc::clone(&self.sum);
         self.systems.add(Reactive::new(game, trigger, move |game: &mut Context<Game>, batch| {
@@ -47,11 +47,17 @@ pub fn replace(Stage(game): &mut Stage<Game>, step: Step) -> u64 {
     0
 }
 
+pub fn modify_each(Stage(game): &mut Stage<Game>, step: Step) -> u64 {
+    let mut replacements = step.replacements();
+    game.modify_each::<&mut Position>(step.picks, |position| position.0 = replacements.next().unwrap().1);
+    0
+}
+
 pub fn on_update<W: Fn(&mut Stage<Game>, Step) -> u64>(
     Stage(game): &mut Stage<Game>,
     write: W,
 ) -> impl FnMut(&mut Stage<Game>, Step) -> u64 + use<W> {
-    let mut readers = Readers::new().with(game, Matcher::all_of::<Position>().added(), read);
+    let mut readers = Readers::new().with(game, Matcher::all_of::<Position>().added(), |game, batch| read(game, batch));
     move |stage, step| {
         write(stage, step);
         readers.run(&mut stage.0)
@@ -59,7 +65,9 @@ pub fn on_update<W: Fn(&mut Stage<Game>, Step) -> u64>(
 }
 
 pub fn on_enter(Stage(game): &mut Stage<Game>) -> impl FnMut(&mut Stage<Game>, Step) -> u64 + use<> {
-    let mut readers = Readers::new().with(game, Matcher::all_of::<(Position, F0)>().none_of::<F1>().entered(), read);
+    let mut readers =
+        Readers::new()
+            .with(game, Matcher::all_of::<(Position, F0)>().none_of::<F1>().entered(), |game, batch| read(game, batch));
     move |Stage(game), step| {
         let (gain, lose) = step.halves();
         gain.iter().for_each(|&entity| game.set::<F0>(entity, true));
@@ -75,13 +83,12 @@ pub fn frame(
     Stage(game): &mut Stage<Game>,
     frames: &'static [Frame],
 ) -> impl FnMut(&mut Stage<Game>, Step) -> u64 + use<> {
-    let positions =
-        |system| move |game: &Context<Game>, batch: &[Entity<Game>]| Frame::weigh(system, read(game, batch));
+    let positions = |system| move |game: &Context<Game>, batch: &Batch<Game>| Frame::weigh(system, read(game, batch));
     let mut readers = Readers::new().with(game, Matcher::all_of::<Position>().entered(), positions(Frame::BORN)).with(
         game,
         Matcher::all_of::<Health>().added(),
         |game, batch| {
-            Frame::weigh(Frame::HURT, batch.iter().map(|&entity| game.get::<Health>(entity).unwrap().0 as u64).sum())
+            Frame::weigh(Frame::HURT, batch.iter().map(|entity| game.get::<Health>(entity).unwrap().0 as u64).sum())
         },
     );
     for flag in 0..FLAGS {

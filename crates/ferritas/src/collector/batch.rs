@@ -10,11 +10,12 @@ use super::registry::separate_repeats;
 use super::{Collectors, Trigger};
 use crate::component::Component;
 use crate::entity::Entity;
+use crate::handles::{EntityList, Handles, Span, Spanned};
 use crate::storage::{Has, Schema};
 
 /// The last batch of a collector. Its buffers trade places with those in the context at each drain.
 pub(super) struct Drained<C: Schema> {
-    pub(super) entities: Vec<Entity<C>>,
+    pub(super) entities: Handles<C>,
     holdings: Holdings<C>,
     /// Sorted.
     reborn: Vec<Entity<C>>,
@@ -23,7 +24,7 @@ pub(super) struct Drained<C: Schema> {
 
 impl<C: Schema> Drained<C> {
     pub(super) fn new(trigger: &Trigger<C>) -> Self {
-        Self { entities: Vec::new(), holdings: Holdings::new(trigger), reborn: Vec::new(), met: HashSet::default() }
+        Self { entities: Handles::new(), holdings: Holdings::new(trigger), reborn: Vec::new(), met: HashSet::default() }
     }
 
     pub(super) fn refill(&mut self, collectors: &mut Collectors<C>, id: u32) {
@@ -139,6 +140,20 @@ impl<C: Schema> Deref for Batch<'_, C> {
 
     fn deref(&self) -> &[Entity<C>] {
         &self.0.entities
+    }
+}
+
+impl<C: Schema> EntityList<C> for Batch<'_, C> {}
+
+impl<C: Schema> Spanned<C> for Batch<'_, C> {
+    #[inline(always)]
+    fn handles(&self) -> &[Entity<C>] {
+        self
+    }
+
+    #[inline(always)]
+    fn spans(&self) -> &[Span] {
+        self.0.entities.spans()
     }
 }
 

@@ -1,20 +1,22 @@
 //! The entities that one collector has pending.
 
-use crate::bits::{BLOCK, BitSet, locate, ones};
-use crate::entity::{Entity, RawEntity};
+use crate::bits::{BitSet, locate};
+use crate::entity::Entity;
+use crate::handles::Handles;
+use crate::storage::Slots;
 
 /// Handles in the order first collected. It cannot hold a slot back, since watchers must not influence
 /// handles, so `seen` speaks of a slot's present entity only.
 pub(super) struct Log<C> {
     pub(super) seen: BitSet,
-    pub(super) entities: Vec<Entity<C>>,
+    pub(super) entities: Handles<C>,
     /// How many of them the registry has filed by block.
     pub(super) filed: usize,
 }
 
 impl<C> Log<C> {
     pub(super) fn new() -> Self {
-        Self { seen: BitSet::default(), entities: Vec::new(), filed: 0 }
+        Self { seen: BitSet::default(), entities: Handles::new(), filed: 0 }
     }
 
     #[inline(always)]
@@ -33,31 +35,20 @@ impl<C> Log<C> {
         let (block, bit) = locate(entity.slot());
         let Some(seen) = self.seen.words_mut().get_mut(block) else { return false };
         if *seen & bit == 0 {
-            if self.entities.len() == self.entities.capacity() {
+            if !self.entities.push_in_place(entity) {
                 return false;
             }
-            self.entities.push(entity);
             *seen |= bit;
         }
         true
     }
 
     #[inline(always)]
-    pub(super) fn note_block(&mut self, block: usize, mask: u64, generations: &[u32]) {
+    pub(super) fn note_block(&mut self, block: usize, mask: u64, slots: &Slots) {
         let seen = self.seen.word_mut(block);
         let new = mask & !*seen;
         *seen |= mask;
-        let first = block * BLOCK;
-        if new == u64::MAX {
-            let generations: &[u32; BLOCK] = &generations[first..].as_chunks().0[0];
-            let mut handles = [Entity::DANGLING; BLOCK];
-            for offset in 0..BLOCK {
-                handles[offset] = RawEntity::new(first + offset, generations[offset]).typed();
-            }
-            self.entities.extend_from_slice(&handles);
-        } else {
-            self.entities.extend(ones(block, new).map(|slot| RawEntity::new(slot, generations[slot]).typed()));
-        }
+        self.entities.push_block(block, new, slots);
     }
 
     /// Forgets which slots are pending, ahead of emptying `entities`.

@@ -106,9 +106,9 @@ impl<C: Schema> Collector<C> {
         for filter in &self.filters {
             let entities = &mut self.drained.entities;
             match filter {
-                Filter::Alive => entities.retain(|&entity| context.contains(entity)),
-                Filter::Matching(matcher) => entities.retain(|&entity| context.members(matcher).contains(entity)),
-                Filter::Custom(keep) => entities.retain(|&entity| keep(EntityRef::new(context, entity))),
+                Filter::Alive => entities.retain(|entity| context.contains(entity)),
+                Filter::Matching(matcher) => entities.retain(|entity| context.members(matcher).contains(entity)),
+                Filter::Custom(keep) => entities.retain(|entity| keep(EntityRef::new(context, entity))),
             }
         }
         Batch::new(&mut self.drained)

@@ -13,6 +13,7 @@ use crate::context::Context;
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::fault::lock;
+use crate::handles::Handles;
 use crate::storage::{Schema, Slots};
 
 /// What a collector is, apart from its log.
@@ -72,7 +73,15 @@ impl<C: Schema> Collectors<C> {
 
     #[inline(always)]
     pub(crate) fn note(&mut self, id: u32, entity: Entity<C>) {
-        self.logs[id as usize].note(entity);
+        self.note_each(id, [entity]);
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_each(&mut self, id: u32, entities: impl IntoIterator<Item = Entity<C>>) {
+        let log = &mut self.logs[id as usize];
+        for entity in entities {
+            log.note(entity);
+        }
         self.grown |= 1 << (id as usize % BLOCK);
     }
 
@@ -84,14 +93,16 @@ impl<C: Schema> Collectors<C> {
     }
 
     #[inline(always)]
-    pub(crate) fn note_block(&mut self, id: u32, block: usize, mask: u64, slots: &Slots) {
+    pub(crate) fn note_blocks(&mut self, id: u32, blocks: impl IntoIterator<Item = (usize, u64)>, slots: &Slots) {
         let log = &mut self.logs[id as usize];
         let all_filed = log.filed == log.entities.len();
-        log.note_block(block, mask, slots.generations());
+        for (block, mask) in blocks {
+            log.note_block(block, mask, slots);
+            *self.interested.word_mut(block) |= 1 << (id as usize % BLOCK);
+        }
         if all_filed {
             log.filed = log.entities.len();
         }
-        *self.interested.word_mut(block) |= 1 << (id as usize % BLOCK);
     }
 
     /// Makes every collector treat the next entity in `slot` as new.
@@ -137,12 +148,12 @@ impl<C: Schema> Collectors<C> {
     }
 
     /// Swaps the log for the empty `entities`.
-    pub(super) fn drain(&mut self, id: u32, entities: &mut Vec<Entity<C>>) {
+    pub(super) fn drain(&mut self, id: u32, entities: &mut Handles<C>) {
         let log = &mut self.logs[id as usize];
         log.unsee();
         std::mem::swap(&mut log.entities, entities);
         // The two lists take turns, so the second should not have to grow in a later frame.
-        log.entities.reserve(entities.len());
+        log.entities.reserve_like(entities);
     }
 
     /// Makes `entities` what is pending.
@@ -188,12 +199,12 @@ impl<C: Schema> Collectors<C> {
 
 /// Keeps the first of each handle in `entities`, and puts those that came again in `repeated`.
 pub(super) fn separate_repeats<C>(
-    entities: &mut Vec<Entity<C>>,
+    entities: &mut Handles<C>,
     met: &mut HashSet<Entity<C>>,
     repeated: &mut Vec<Entity<C>>,
 ) {
     met.clear();
-    entities.retain(|&entity| {
+    entities.retain(|entity| {
         let first = met.insert(entity);
         if !first {
             repeated.push(entity);

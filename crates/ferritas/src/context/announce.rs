@@ -41,7 +41,6 @@ impl<C: Schema> Context<C> {
         let meets = |(index, required): (u16, bool)| self.storage.has(index.into(), slot) == required;
         match route.condition {
             Condition::Always => Ok(true),
-
             Condition::Two([first, second]) => Ok(meets(first) && meets(second)),
             Condition::Watch(position, changes) => Err((position, changes)),
         }
@@ -53,6 +52,24 @@ impl<C: Schema> Context<C> {
             let by_watch = |(position, changes)| self.watch_change(position, entity, index, effect) & changes != 0;
             if self.applies(route, entity.slot()).unwrap_or_else(by_watch) {
                 self.collectors.note(route.collector, entity);
+            }
+        }
+    }
+
+    /// Tells collectors that the components at `indices` are updated, for those of `entities` that have them.
+    pub(super) fn collect_updates(&mut self, entities: &[Entity<C>], indices: &[usize]) {
+        if let [index] = *indices
+            && let [Route { collector, condition: Condition::Always }] =
+                self.wiring.columns[index].routes[Effect::Updated as usize][..]
+        {
+            let column = self.storage.column(index);
+            return self.collectors.note_each(collector, entities.iter().copied().filter(|it| column.has(it.slot())));
+        }
+        for &entity in entities {
+            for &index in indices {
+                if self.storage.has(index, entity.slot()) {
+                    self.tell_collectors(entity, index, Effect::Updated);
+                }
             }
         }
     }

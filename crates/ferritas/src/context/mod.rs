@@ -39,6 +39,7 @@ use retain::Retains;
 pub use shared::Shared;
 pub(crate) use unique::no_unique;
 use wiring::Wiring;
+pub(crate) use writes::{ListMatches, Matches};
 
 use crate::bits::BitSet;
 use crate::collector::Collectors;

@@ -178,7 +178,6 @@ impl Observers {
         let meets = |(index, required): (u16, bool)| if required { mask(index.into()) } else { !mask(index.into()) };
         match route.condition {
             Condition::Always => u64::MAX,
-
             Condition::Two([first, second]) => meets(first) & meets(second),
             Condition::Watch(position, _) => self.watches[position].pattern.select(u64::MAX, mask),
         }

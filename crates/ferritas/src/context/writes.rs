@@ -1,16 +1,26 @@
 //! Announcing writes that were made in place.
 
+use smallvec::SmallVec;
+
 use super::Context;
 use super::announce::Effect;
 use super::refusal::Verb;
-use super::wiring::{ENTITY_HANDLERS, UNSETTLED};
-use crate::bits::{self, BLOCK, ones};
-
+use super::wiring::{COLLECTED, ENTITY_HANDLERS, UNSETTLED};
+use crate::bits::ones;
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, OrPanic};
 use crate::pattern::Pattern;
 use crate::storage::{Schema, Storage};
 use crate::terms::{Access, Terms};
+
+/// Finds the slots that a query hands out.
+pub(crate) struct Matches<'a, C: Schema> {
+    pub(crate) filter: Option<&'a Pattern>,
+    pub(crate) list: ListMatches<C>,
+}
+
+/// Appends the matches below a slot that have the component at an index, each as that index, a block and a mask.
+pub(crate) type ListMatches<C> = fn(&Storage<C>, Option<&Pattern>, usize, usize, &mut Vec<(usize, usize, u64)>);
 
 impl<C: Schema> Context<C> {
     fn watches_writes(&self, index: usize) -> bool {
@@ -23,7 +33,7 @@ impl<C: Schema> Context<C> {
 
     /// Readies the columns that a query writes. Returns whether anybody watches them; then the context
     /// counts as unsettled until `end_writes`.
-    pub(crate) fn begin_writes(&mut self, terms: &Terms, pattern: impl Fn() -> Pattern) -> bool {
+    pub(crate) fn begin_writes(&mut self, terms: &Terms, matches: &Matches<'_, C>) -> bool {
         self.catch_up().or_panic();
         let mut watched = false;
         terms.each_written(&mut |index, access| {
@@ -32,7 +42,7 @@ impl<C: Schema> Context<C> {
             }
             if self.watches_writes(index) {
                 watched = true;
-                self.before_writes(index, access, &pattern);
+                self.before_writes(index, access, matches);
             }
         });
         terms.each_written(&mut |index, _| {
@@ -48,13 +58,13 @@ impl<C: Schema> Context<C> {
         self.alert |= UNSETTLED;
     }
 
-    fn before_writes(&mut self, index: usize, access: Access, pattern: impl Fn() -> Pattern) {
+    fn before_writes(&mut self, index: usize, access: Access, matches: &Matches<'_, C>) {
         let keeps = !self.wiring.columns[index].keepers.is_empty();
         if !keeps && access != Access::Tracked {
             return;
         }
         let mut blocks = std::mem::take(&mut self.scratch.blocks);
-        self.list_blocks(index, &pattern(), usize::MAX, &mut blocks);
+        (matches.list)(&self.storage, matches.filter, usize::MAX, index, &mut blocks);
         for (_, block, mask) in blocks.drain(..) {
             // Marks are left over from queries that nobody watched.
             self.storage.take_marks(index, block);
@@ -65,25 +75,13 @@ impl<C: Schema> Context<C> {
         self.scratch.blocks = blocks;
     }
 
-    /// Lists the slots below `reach` that match `pattern` and have the component at `index`.
-    fn list_blocks(&self, index: usize, pattern: &Pattern, reach: usize, list: &mut Vec<(usize, usize, u64)>) {
-        let column = self.storage.column(index);
-        for word in 0..self.storage.slots.blocks().min(reach.div_ceil(BLOCK)).div_ceil(BLOCK) {
-            let candidates = pattern.candidates(&self.storage, word) & column.summary(word);
-            for block in ones(word, candidates) {
-                let mask = pattern.members(&self.storage, block) & column.mask(block) & bits::below(reach, block);
-                list.push((index, block, mask));
-            }
-        }
-    }
-
-    /// Announces what a query over `pattern` wrote in the slots below `reach`.
-    pub(crate) fn end_writes(&mut self, terms: &Terms, pattern: &Pattern, reach: usize) -> Result<(), Error> {
+    /// Announces what a query wrote in the slots below `reach`.
+    pub(crate) fn end_writes(&mut self, terms: &Terms, matches: &Matches<'_, C>, reach: usize) -> Result<(), Error> {
         let mut written = std::mem::take(&mut self.scratch.blocks);
         terms.each_written(&mut |index, access| {
             if self.watches_writes(index) {
                 let first = written.len();
-                self.list_blocks(index, pattern, reach, &mut written);
+                (matches.list)(&self.storage, matches.filter, reach, index, &mut written);
                 for (_, block, mask) in written[first..].iter_mut().filter(|_| access == Access::Tracked) {
                     *mask &= self.storage.take_marks(index, *block);
                 }
@@ -131,11 +129,17 @@ impl<C: Schema> Context<C> {
             storage.vectorised(
                 #[inline(always)]
                 || {
-                    for &(_, block, mask) in blocks {
-                        let members =
-                            routes.iter().fold(0, |all, route| all | observers.updated(route, storage, block));
-                        self.collectors.note_block(routes[0].collector, block, mask & members, &storage.slots);
-                    }
+                    let collected = blocks.iter().map(
+                        #[inline(always)]
+                        |&(_, block, mask)| {
+                            let mut members = 0;
+                            for route in routes {
+                                members |= observers.updated(route, storage, block);
+                            }
+                            (block, mask & members)
+                        },
+                    );
+                    self.collectors.note_blocks(routes[0].collector, collected, &storage.slots);
                 },
             );
         }
@@ -152,6 +156,51 @@ impl<C: Schema> Context<C> {
     ) -> Result<R, Error> {
         self.catch_up()?;
         self.check_borrowable(pattern, entities)?;
+        let result = self.write_together(terms, entities, edit);
+        self.finish().map(|()| result.expect("`finish` does not return if `edit` has panicked"))
+    }
+
+    /// Lets `edit` write `terms` of the live `entities`, a few at a time and in order, and announces that.
+    /// The caller goes on to `finish`.
+    #[inline(always)]
+    pub(crate) fn write_in_turn(
+        &mut self,
+        terms: &Terms,
+        entities: &[Entity<C>],
+        mut edit: impl FnMut(&mut Storage<C>, &[Entity<C>]),
+    ) {
+        if self.collect_ahead(terms, entities) {
+            return edit(&mut self.storage, entities);
+        }
+        for entity in entities.chunks(1) {
+            if !self.fault.is_held() {
+                // Keeping a value may panic too, and by then handlers have queued edits for earlier entities.
+                self.guarded(|this| this.write_together(terms, entity, |storage| edit(storage, entity)));
+            }
+        }
+    }
+
+    /// Tells collectors of writes that are about to be made, unless those need more than that.
+    fn collect_ahead(&mut self, terms: &Terms, entities: &[Entity<C>]) -> bool {
+        let (mut short, mut watched) = (self.alert == 0, SmallVec::<[usize; 12]>::new());
+        terms.each_written(&mut |index, access| {
+            let level = self.storage.column(index).watch;
+            short &= access == Access::Write && level <= COLLECTED;
+            watched.extend((level != 0).then_some(index));
+        });
+        if short {
+            self.collect_updates(entities, &watched);
+        }
+        short
+    }
+
+    /// Returns `None` if `edit` has panicked. The caller goes on to `finish`.
+    fn write_together<R>(
+        &mut self,
+        terms: &Terms,
+        entities: &[Entity<C>],
+        edit: impl FnOnce(&mut Storage<C>) -> R,
+    ) -> Option<R> {
         terms.each_written(&mut |index, access| {
             self.storage.drop_held(index);
             if access == Access::Tracked {
@@ -172,7 +221,7 @@ impl<C: Schema> Context<C> {
                 }
             });
         }
-        self.finish().map(|()| result.expect("`finish` does not return if `edit` has panicked"))
+        result
     }
 
     pub(super) fn check_borrowable(&self, pattern: &Pattern, entities: &[Entity<C>]) -> Result<(), Error> {

@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use super::QueryItem;
 use super::scan::Scan;
 use super::{Iter, Others, QueryData, With, Without};
-use crate::context::Context;
+use crate::bits::{self, BLOCK};
+use crate::context::{Context, ListMatches, Matches};
 use crate::error::{Error, OrPanic};
 use crate::group::Selection;
 use crate::pattern::Pattern;
-use crate::storage::Schema;
+use crate::storage::{Schema, Storage};
 use crate::terms::{ComponentList, Terms};
 
 /// A query that may write; see [`Context::query`]. Its items borrow from it.
@@ -28,42 +29,44 @@ struct Writes<'a, C: Schema> {
     context: &'a mut Context<C>,
     filter: Option<Pattern>,
     /// Set while there are writes that somebody watches.
-    open: Option<Open>,
+    open: Option<Open<C>>,
     /// Every matching slot below these has been handed out: by the latest iterator, and by earlier ones.
     reach: usize,
     earlier_reach: usize,
 }
 
-struct Open {
+struct Open<C: Schema> {
     terms: &'static Terms,
-    constrain: fn(&mut Pattern),
+    list: ListMatches<C>,
 }
 
 impl<C: Schema> Writes<'_, C> {
     #[inline(never)]
-    fn begin(&mut self, terms: &'static Terms, constrain: fn(&mut Pattern)) {
-        let open = Open { terms, constrain };
-        let filter = &self.filter;
-        if self.context.begin_writes(terms, || open.pattern(filter)) {
-            self.open = Some(open);
+    fn begin(&mut self, terms: &'static Terms, list: ListMatches<C>) {
+        if self.context.begin_writes(terms, &Matches { filter: self.filter.as_ref(), list }) {
+            self.open = Some(Open { terms, list });
         }
     }
 
     #[inline]
     fn end(&mut self) -> Result<(), Error> {
         let reach = std::mem::take(&mut self.reach).max(std::mem::take(&mut self.earlier_reach));
-        match self.open.take() {
-            Some(open) => self.context.end_writes(open.terms, &open.pattern(&self.filter), reach),
-            None => Ok(()),
-        }
+        let Some(Open { terms, list }) = self.open.take() else { return Ok(()) };
+        self.context.end_writes(terms, &Matches { filter: self.filter.as_ref(), list }, reach)
     }
 }
 
-impl Open {
-    fn pattern(&self, filter: &Option<Pattern>) -> Pattern {
-        let mut pattern = filter.clone().unwrap_or_default();
-        (self.constrain)(&mut pattern);
-        pattern
+fn list_matches<C: Schema, Q: QueryData<C>>(
+    storage: &Storage<C>,
+    filter: Option<&Pattern>,
+    reach: usize,
+    index: usize,
+    list: &mut Vec<(usize, usize, u64)>,
+) {
+    let column = storage.column(index);
+    let mut scan = Scan::<C, Q>::over(storage, filter, 0..storage.slots.blocks().min(reach.div_ceil(BLOCK)));
+    while let Some((block, mask)) = scan.next() {
+        list.push((index, block, mask & column.mask(block) & bits::below(reach, block)));
     }
 }
 
@@ -113,7 +116,7 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
     pub fn split(&mut self) -> (Iter<'_, C, Q>, Others<'_, C, Q>) {
         let () = Q::UNALIASED;
         if self.writes.open.is_none() {
-            self.writes.begin(const { &Q::TERMS }, Q::constrain);
+            self.writes.begin(const { &Q::TERMS }, list_matches::<C, Q>);
         }
         let Writes { context, filter, open, reach, earlier_reach } = &mut self.writes;
         *earlier_reach = (*earlier_reach).max(*reach);

@@ -78,7 +78,7 @@ where
                     continue;
                 }
                 let page = Q::page(&scan.state, first + position);
-                folded = if mask.count_ones() >= MIN_RUN * (mask & !(mask << 1)).count_ones() {
+                folded = if has_long_runs(mask) {
                     Q::fold_block::<AVX2, B, F>(page, mask, folded, &mut f)
                 } else {
                     fold_sparse::<C, Q, B, F>(page, mask, folded, &mut f)
@@ -87,6 +87,39 @@ where
         }
     }
     folded
+}
+
+#[inline(always)]
+fn has_long_runs(mask: u64) -> bool {
+    mask.count_ones() >= MIN_RUN * (mask & !(mask << 1)).count_ones()
+}
+
+/// Folds one block of a query that only reads, and so gains nothing from [`Fetch::fold_block`].
+///
+/// # Safety
+///
+/// As for [`Fetch::item`], with every slot in `mask`.
+#[inline(always)]
+pub(super) unsafe fn fold_read<'a, C: Schema, Q: Fetch<C>, B, F>(page: Q::Page, mask: u64, folded: B, f: &mut F) -> B
+where
+    F: FnMut(B, Q::Item<'a>) -> B,
+{
+    // SAFETY: promised by the caller.
+    unsafe {
+        if mask == u64::MAX {
+            // In one piece, a sum adds its lanes up once a block.
+            let (mut folded, mut offset) = (folded, 0);
+            while offset < BLOCK {
+                folded = f(folded, Q::item(&page, offset));
+                offset += 1;
+            }
+            folded
+        } else if has_long_runs(mask) {
+            fold_dense::<C, Q, B, F>(page, mask, folded, f)
+        } else {
+            fold_sparse::<C, Q, B, F>(page, mask, folded, f)
+        }
+    }
 }
 
 #[inline(never)]

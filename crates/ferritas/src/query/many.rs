@@ -1,8 +1,7 @@
 //! Borrowing the components of several entities at once.
 
-use super::QueryData;
-use super::QueryItem;
-use crate::bits::BLOCK;
+use super::listed::item_of;
+use super::{QueryData, QueryItem};
 use crate::context::Context;
 use crate::entity::Entity;
 use crate::error::{Error, OrPanic};
@@ -51,10 +50,7 @@ impl<C: Schema> Context<C> {
             // SAFETY: `write_entities` has the context exclusively, has checked that the entities are
             // alive, distinct and match what `Q` asks for, and has covered the marks. Aliasing terms
             // were refused above, and no item outlives `edit`.
-            edit(
-                entities
-                    .map(|entity| unsafe { Q::item(&Q::page(&state, entity.slot() / BLOCK), entity.slot() % BLOCK) }),
-            )
+            edit(entities.map(|entity| unsafe { item_of::<C, Q>(&state, entity) }))
         })
     }
 }

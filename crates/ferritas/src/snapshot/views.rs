@@ -63,7 +63,7 @@ impl<C: Schema> Context<C> {
                 come |= on(ENTERED, after & !stay) | on(UPDATED, stay);
             }
             if gone != 0 {
-                self.collectors.note_block(id, block, gone, &self.storage.slots);
+                self.collectors.note_blocks(id, [(block, gone)], &self.storage.slots);
             }
             self.scratch.blocks.extend((come != 0).then_some((id as usize, block, come)));
         }
@@ -72,7 +72,7 @@ impl<C: Schema> Context<C> {
     /// After the storage has changed.
     pub(super) fn show_views_the_rest(&mut self) {
         for (id, block, mask) in self.scratch.blocks.drain(..) {
-            self.collectors.note_block(id as u32, block, mask, &self.storage.slots);
+            self.collectors.note_blocks(id as u32, [(block, mask)], &self.storage.slots);
         }
     }
 }

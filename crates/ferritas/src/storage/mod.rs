@@ -12,6 +12,7 @@ mod column;
 pub(crate) mod frozen;
 mod hand;
 mod info;
+mod prefetch;
 mod probe;
 mod schema;
 pub(crate) mod slots;
@@ -26,7 +27,7 @@ pub(crate) use frozen::{Frozen, FrozenBin, Thawed};
 pub use info::{ComponentInfo, ComponentRef};
 pub use probe::{Abilities, Lacking, Probe, SerdeOps};
 pub use schema::{Has, Local, LocalSchema, Mode, Schema, SetMember, Threaded, check_schema, thread_safe};
-pub(crate) use slots::Slots;
+pub(crate) use slots::{Slots, Stamp};
 pub(crate) use tagged::TaggedTable;
 use usage::Usage;
 

@@ -16,6 +16,7 @@ mod inbox;
 mod indices;
 mod kept_values;
 mod listeners;
+mod lists;
 mod panics;
 mod paths;
 mod queries;

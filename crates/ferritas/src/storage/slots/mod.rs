@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::bits::{self, BLOCK, BitSet, locate, ones};
-use crate::entity::{Entity, RawEntity, VACANT};
+use crate::entity::{RawEntity, VACANT};
 
 const NONE: u32 = u32::MAX;
 /// A slot that reaches it is retired, so that no handle is ever issued twice.
@@ -41,6 +41,8 @@ struct Block {
     live: u64,
     /// The live slots and the retired ones.
     taken: u64,
+    /// How often one of its entities has been destroyed.
+    releases: u64,
     shape: u32,
     previous: u32,
     next: u32,
@@ -63,6 +65,13 @@ struct Shape {
 struct Cursor {
     key: u64,
     block: u32,
+}
+
+/// While that of a block stays the same, so do the handles of the slots that were live.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    timeline: u32,
+    releases: u64,
 }
 
 const NO_CURSORS: [Cursor; CURSORS] = [Cursor { key: 0, block: NONE }; CURSORS];
@@ -148,24 +157,10 @@ impl Slots {
         RawEntity::new(slot, self.generations[slot])
     }
 
-    /// How many blocks at the start of `entities` are listed whole, in order and with live handles.
+    /// `block` exists.
     #[inline(always)]
-    pub(crate) fn whole_blocks<C>(&self, entities: &[Entity<C>]) -> usize {
-        let mut first = entities.first().map_or(0, |entity| entity.slot());
-        let generations = self.generations.get(first..).unwrap_or_default().as_chunks::<BLOCK>().0;
-        let mut whole = 0;
-        for (listed, generations) in entities.as_chunks::<BLOCK>().0.iter().zip(generations) {
-            // Without an early exit, so that it runs as vector code.
-            let mut differ = 0;
-            for (offset, (entity, &generation)) in listed.iter().zip(generations).enumerate() {
-                differ |= (entity.raw.slot ^ (first + offset) as u32) | (entity.raw.generation.get() ^ generation);
-            }
-            if differ != 0 {
-                break;
-            }
-            (whole, first) = (whole + 1, first + BLOCK);
-        }
-        whole
+    pub(crate) fn stamp(&self, block: usize) -> Stamp {
+        Stamp { timeline: self.timeline, releases: self.blocks[block].releases }
     }
 
     /// Known until the slot is used again. A load does not know it for the dead, and says `u64::MAX`.
@@ -296,6 +291,7 @@ impl Slots {
         self.blocks.push(Block {
             live: 0,
             taken: 0,
+            releases: 0,
             shape: NONE,
             previous: NONE,
             next: NONE,
@@ -327,6 +323,7 @@ impl Slots {
         if generation != LAST_GENERATION {
             block.taken &= !bit;
         }
+        block.releases += 1;
         block.count -= 1;
         block.count < block.floor && self.refile(index)
     }

@@ -1,5 +1,8 @@
 //! Every way to read a context, checked against the model.
 
+use std::ops::Deref;
+
+use ferritas::EntityList;
 use ferritas::prelude::*;
 
 use super::dice::TEAMS;
@@ -46,7 +49,7 @@ impl<C: Kit> Run<C> {
         }
         self.model.dead.iter().rev().take(20).for_each(|&entity| self.compare_entity(entity));
         self.compare_queries();
-        self.compare_listed(&self.model.members(Selector::default()));
+        compare_listed(&self.context, &self.model, &self.model.members(Selector::default()));
         self.compare_groups();
         self.compare_indices();
         self.compare_records();
@@ -61,18 +64,6 @@ impl<C: Kit> Run<C> {
         let members = model.members(Selector { all: Kind::Small.bit(), any: 0, none: Kind::Marked.bit() });
         let expected: Vec<_> = members.into_iter().map(|entity| model.get(entity, Kind::Heap).ok()).collect();
         assert_eq!(optional.map(|heap| heap.map(Heap::number)).collect::<Vec<_>>(), expected);
-    }
-
-    pub fn compare_listed(&self, entities: &[Entity<C>]) {
-        let read = || {
-            let items = self.context.read_each::<(Entity<C>, &Small, Option<&Large>)>(entities);
-            items.map(|(entity, small, large)| (entity, small.number(), large.map(Large::number)))
-        };
-        let get = |entity, kind| self.model.get(entity, kind).ok();
-        let expected: Vec<_> =
-            entities.iter().filter_map(|&it| Some((it, get(it, Kind::Small)?, get(it, Kind::Large)))).collect();
-        assert_eq!(folded(read()), expected);
-        assert_eq!(read().by_ref().collect::<Vec<_>>(), expected);
     }
 
     fn compare_groups(&self) {
@@ -133,4 +124,20 @@ impl<C: Kit> Run<C> {
             }
         }
     }
+}
+
+pub fn compare_listed<C: Kit>(
+    context: &Context<C>,
+    model: &Model<C>,
+    list: &(impl EntityList<C> + Deref<Target = [Entity<C>]>),
+) {
+    let read = || {
+        let items = context.read_each::<(Entity<C>, &Small, Option<&Large>)>(list);
+        items.map(|(entity, small, large)| (entity, small.number(), large.map(Large::number)))
+    };
+    let get = |entity, kind| model.get(entity, kind).ok();
+    let expected: Vec<_> =
+        list.iter().filter_map(|&it| Some((it, get(it, Kind::Small)?, get(it, Kind::Large)))).collect();
+    assert_eq!(folded(read()), expected);
+    assert_eq!(read().by_ref().collect::<Vec<_>>(), expected);
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use ferritas::prelude::*;
 use ferritas::{ErrorKind, Index, Subscription, Trigger};
 
+use super::compare::compare_listed;
 use super::run::{Run, Watching, same};
 use super::watchers::Crossing::{Entered, Left, Updated};
 use super::watchers::{Crossing, Gathered, Gatherer, Heard, Hook, Reaction};
@@ -172,7 +173,7 @@ impl<C: Kit> Run<C> {
                 batch.take::<View>().take(wanted).map(|(owner, view)| (owner, view.number())).collect();
             assert_eq!(actual, taken[..wanted.min(taken.len())]);
         }
-        self.compare_listed(&pending);
+        compare_listed(&self.context, &self.model, &batch);
     }
 
     fn hook(&mut self) -> (Hook<C>, On<C>) {

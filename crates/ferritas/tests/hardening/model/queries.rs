@@ -110,6 +110,25 @@ impl<C: Kit> Run<C> {
         same(caught_up.map(drop), self.model.query(&members, usize::MAX, &[(Kind::Small, false)]));
     }
 
+    pub fn modify_each(&mut self) {
+        let entities: Vec<_> = (0..self.dice.pick(&[3, 70])).map(|_| self.entity()).collect();
+        let actual = self.context.try_modify_each::<(&mut Small, Option<&mut Heap>)>(&entities, |(small, heap)| {
+            bump(small);
+            heap.map(bump);
+        });
+        let expected = self.model.call(|model| {
+            for entity in entities {
+                if model.get(entity, Kind::Small).is_ok() {
+                    model.lend(&[entity], Kind::Heap);
+                    model.bump(entity, Kind::Small, false);
+                    model.bump(entity, Kind::Heap, false);
+                }
+            }
+            Ok(())
+        });
+        same(actual, expected);
+    }
+
     pub fn modify_many(&mut self) {
         let entities = [self.entity(), self.entity()];
         let actual = self.context.try_modify_many::<(&mut Small, Option<Tracked<Heap>>), 2, _>(entities, |items| {

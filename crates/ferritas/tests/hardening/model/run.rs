@@ -62,6 +62,7 @@ impl<C: Kit> Run<C> {
         (4, Watching::Nobody, Self::walk),
         (2, Watching::Nobody, Self::destroy_many),
         (25, Watching::Nobody, Self::modify_many),
+        (10, Watching::Nobody, Self::modify_each),
         (5, Watching::Nobody, Self::write_one_column),
         (5, Watching::Nobody, Self::write_a_group),
         (5, Watching::Nobody, Self::write_tracked),

@@ -174,6 +174,7 @@ fn a_query_survives_any_panic() {
         }
     });
     inject(QUERIED, |scene| scene.game.modify_many::<&mut Heap, 2, _>(scene.twins, |items| _ = items.map(overwrite)));
+    inject(QUERIED, |scene| scene.game.modify_each::<&mut Heap>(&scene.twins, overwrite));
 }
 
 #[test]

@@ -29,6 +29,7 @@ fn main() {
     game.query::<(&mut Position, &Position)>().for_each(|_| ());
     game.query::<(Tracked<Position>, (&Socket, Option<&mut Position>))>().for_each(|_| ());
     game.modify_many::<(&mut Socket, &mut Socket), 1, _>([hero], |_| ());
+    game.modify_each::<(&Socket, &mut Socket)>(&[hero], |_| ());
     game.query::<&mut Position>().split().1.get::<Position>(hero);
     game.query::<&mut Position>().split().1.read::<&Position>().count();
     game.spawn((Position(0), Socket(0), Position(1)));
