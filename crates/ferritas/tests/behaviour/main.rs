@@ -14,6 +14,7 @@ mod groups;
 mod handlers;
 mod inbox;
 mod indices;
+mod inspection;
 mod kept_values;
 mod listeners;
 mod lists;
