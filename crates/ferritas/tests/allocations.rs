@@ -285,3 +285,50 @@ fn shrink_to_fit_gives_back_all_but_a_few_bytes_a_slot() {
     assert!(bytes_a_slot() <= 16, "{} bytes a slot are left", bytes_a_slot());
     assert_eq!(game.entity(survivor).cargo().0, [5; 32]);
 }
+
+#[test]
+fn the_bytes_that_tools_are_shown_for_components_are_those_allocated() {
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch((0..5_000).map(|_| ()));
+    let before = BYTES.get();
+    for entity in &entities {
+        game.entity_mut(*entity).add_speed(0).add_cargo([0; 32]).set_frozen(true);
+    }
+    game.query::<Tracked<Speed>>().for_each(|_| ());
+    // The lists of free pages are not counted.
+    let uncounted = BYTES.get() - before - game.inspect().component_bytes().sum::<usize>() as isize;
+    assert!((0..512).contains(&uncounted), "{uncounted} bytes are not counted");
+}
+
+#[test]
+fn a_dropped_context_gives_back_all_its_memory() {
+    // The first use sets up what hashing shares.
+    drop(populated());
+    let before = BYTES.get();
+    drop(populated());
+    assert_eq!(BYTES.get(), before);
+}
+
+#[test]
+fn a_component_that_wanders_from_block_to_block_reuses_its_pages() {
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch((0..64 * 200).map(|_| ()));
+    for &entity in entities.iter().step_by(64) {
+        game.entity_mut(entity).add_speed(0).remove_speed();
+    }
+    let bytes: usize = game.inspect().component_bytes().sum();
+    assert!(bytes < 200 * 64 * size_of::<Speed>() / 10, "{bytes} bytes hold no value");
+}
+
+#[test]
+fn shrink_to_fit_empties_the_list_of_a_collector_that_lives_on() {
+    let mut game = Context::<Game>::new();
+    game.spawn_batch((0..10_000).map(Health));
+    let written = Collector::new(&mut game, healthy().updated());
+    game.shrink_to_fit();
+    let before = BYTES.get();
+    game.query::<&mut Health>().for_each(|_| ());
+    written.clear(&mut game);
+    game.shrink_to_fit();
+    assert!(BYTES.get() - before < 10_000, "{} bytes are left", BYTES.get() - before);
+}

@@ -209,3 +209,20 @@ fn a_context_is_not_empty_while_it_has_an_entity_without_components() {
     game.create();
     assert!(!game.is_empty());
 }
+
+#[test]
+fn a_handle_just_past_the_last_slot_is_dead() {
+    let mut game = Context::<Game>::new();
+    game.create();
+    assert!(!game.contains("64v1".parse().unwrap()));
+}
+
+#[test]
+fn handles_and_groups_that_differ_hash_differently() {
+    use std::hash::{BuildHasher, RandomState};
+    let (mut game, hasher) = (Context::<Game>::new(), RandomState::new());
+    let [first, next, reborn] =
+        ["0v1", "1v1", "0v2"].map(|text| hasher.hash_one(text.parse::<Entity<Game>>().unwrap()));
+    assert!(first != next && first != reborn);
+    assert_ne!(hasher.hash_one(game.group(healthy())), hasher.hash_one(game.group(Matcher::all_of::<Speed>())));
+}

@@ -160,3 +160,28 @@ fn a_reactive_system_without_a_priority_runs_where_it_was_added() {
     systems.tick(&mut game);
     assert_eq!(log.take(), ["before", "reactive", "after"]);
 }
+
+#[test]
+fn a_system_has_its_types_name_and_priority_zero_unless_it_says_otherwise() {
+    struct Plain;
+    impl System<Context<Game>> for Plain {}
+    fn thaw(_: &mut Context<Game>, _: Entity<Game>) {}
+    assert_eq!((Plain.name(), Plain.priority()), ("Plain".into(), 0));
+    assert_eq!(debug(Systems::new("game").with(for_each_member(healthy(), thaw))), r#"Feature "game" ["thaw"]"#);
+}
+
+#[test]
+fn a_boxed_system_keeps_its_name_its_priority_and_its_work() {
+    let log = Log::new();
+    let boxed: Box<dyn System<Context<Game>>> = Box::new(step(&log, "boxed").with_priority(-2));
+    assert_eq!((boxed.name(), boxed.priority()), ("boxed".into(), -2));
+    Systems::new("game").with(step(&log, "plain")).with(boxed).tick(&mut Context::new());
+    assert_eq!(log.take(), ["boxed", "plain"]);
+}
+
+#[test]
+fn a_reactive_system_has_the_priority_of_its_state_unless_it_is_given_one() {
+    let reactive = Reactive::with_state(step(&Log::new(), "state").with_priority(3));
+    assert_eq!(reactive.priority(), 3);
+    assert_eq!(reactive.with_priority(5).priority(), 5);
+}

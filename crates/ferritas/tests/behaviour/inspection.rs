@@ -160,3 +160,11 @@ fn debug_output_says_what_a_value_is() {
     assert_eq!([debug(&collector), debug(collector.drain(&mut game))], [r#"Collector("hurt")"#, "[Game#0v1]"]);
     assert_eq!(debug(Systems::new("game").with_fn("idle", |_| ())), r#"Feature "game" ["idle"]"#);
 }
+
+#[test]
+fn the_collectors_of_a_reactive_system_take_its_name_unless_their_trigger_has_one() {
+    let mut game = Context::<Game>::new();
+    let (system, _) = batches(&mut game, healthy().added());
+    let _system = system.and(&mut game, healthy().left().named("own"), |_, _| ()).named("medic");
+    assert_eq!(game.inspect().collectors().map(|info| info.name()).collect::<Vec<_>>(), ["medic", "own"]);
+}

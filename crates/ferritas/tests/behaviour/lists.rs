@@ -195,3 +195,16 @@ fn a_panic_ends_modify_each_and_the_writes_before_it_are_noticed() {
         assert!(drain(&mut written, game).starts_with(&list[..2]));
     });
 }
+
+#[test]
+fn a_filter_is_asked_once_about_each_entity() {
+    let (mut game, asked) = (Context::<Game>::new(), Log::new());
+    let log = asked.clone();
+    let odd = healthy().added().filter(move |entity| {
+        log.push(entity.health().0);
+        entity.health().0 % 2 == 1
+    });
+    let mut collector = Collector::new(&mut game, odd);
+    game.spawn_batch((1..=4).map(Health));
+    assert_eq!((collector.drain(&mut game).len(), asked.take()), (2, vec![1, 2, 3, 4]));
+}

@@ -201,3 +201,12 @@ fn a_size_hint_brackets_the_items_that_are_left() {
     check(game.read::<&Health>(), 69);
     check(game.read_each::<&Health>(&entities), 69);
 }
+
+#[test]
+fn the_others_of_a_query_know_which_components_an_entity_has() {
+    let mut game = Context::<Game>::new();
+    let entity = game.spawn(Frozen);
+    let mut query = game.query::<&mut Health>();
+    let others = query.split().1;
+    assert_eq!((others.has::<Frozen>(entity), others.has::<Speed>(entity)), (true, false));
+}

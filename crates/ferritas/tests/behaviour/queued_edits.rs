@@ -170,3 +170,12 @@ fn very_many_edits_from_one_handler_are_not_a_runaway_chain() {
     game.destroy(entity);
     assert_eq!(log.take(), ["last"]);
 }
+
+#[test]
+fn a_chain_is_stopped_exactly_past_the_stated_limit() {
+    let mut game = Context::<Game>::new();
+    let (entity, group) = (game.spawn_batch([0, 0, 0].map(Health))[0], game.group(healthy()));
+    game.on(On::Updated(group), move |_, _, edits| edits.modify(entity, |health: &mut Health| health.0 += 1));
+    assert_eq!(game.try_replace(entity, Health(0)).unwrap_err().kind(), ErrorKind::RunawayChain);
+    assert_eq!(game.entity(entity).health().0, 100_000 + 16 * (3 + 1));
+}

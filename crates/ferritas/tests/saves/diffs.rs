@@ -57,3 +57,31 @@ fn a_diff_stops_after_32_differences_and_says_so() {
     assert_eq!((all.differences().len(), cut.differences().len()), (32, 32));
     assert_eq!([all, cut].map(|diff| diff.to_string().ends_with("and more")), [false, true]);
 }
+
+#[test]
+fn a_diff_names_the_latest_entity_of_a_slot_that_is_free_on_both_sides() {
+    let [once, twice] = [1, 2].map(|uses| {
+        let mut game = Context::<Game>::new();
+        for _ in 0..uses {
+            let entity = game.create();
+            game.destroy(entity);
+        }
+        game
+    });
+    for diff in [once.diff(&twice), twice.diff(&once)] {
+        assert_eq!(diff.differences()[0].entity(), Some(entity("0v2")));
+    }
+}
+
+#[test]
+fn a_diff_reaches_the_last_slot_and_shows_a_component_without_debug_as_json() {
+    #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    struct Secret(u8);
+    context!(Vault: Secret);
+    let [left, right] = [1, 2].map(|last| {
+        let mut vault = Context::<Vault>::new();
+        vault.spawn_batch((0..191).map(|_| Secret(0)).chain([Secret(last)]));
+        vault
+    });
+    assert_eq!(left.diff(&right).to_string(), "Vault entity 191v1, Secret: 1 != 2");
+}

@@ -187,3 +187,17 @@ fn an_error_quotes_little_of_a_long_text_and_no_control_characters() {
     let text = load(&mut Context::<Game>::new(), save).unwrap_err().to_string();
     assert!(text.len() < 600 && !text.contains('\x1b') && text.contains("`layout`"), "{text}");
 }
+
+#[test]
+fn a_binary_save_in_which_one_value_became_another_is_refused_by_its_hash() {
+    let mut file = saved(&sample().0, Format::Binary);
+    let gold = file.windows(4).position(|bytes| bytes == b"gold").unwrap();
+    file[gold] = b'm';
+    let (mut world, _wounds) = blank_sample();
+    assert_refused(&mut world, file, ErrorKind::Malformed, &["does not match its hash"]);
+}
+
+#[test]
+fn a_column_counts_characters_rather_than_bytes() {
+    assert_refused(&mut World::default(), r#"{"Zoë": 1, ?}"#, ErrorKind::Malformed, &["line 1, column 12"]);
+}

@@ -214,3 +214,17 @@ fn a_handler_cannot_save_an_entity_that_is_half_destroyed() {
     game.destroy(doomed);
     assert_error(&outcomes.recv().unwrap().unwrap_err(), ErrorKind::Unsettled, &["half destroyed"]);
 }
+
+#[test]
+fn long_texts_lists_and_maps_come_back_from_the_binary_format() {
+    #[derive(Component, Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Bulk(String, Vec<u8>, std::collections::BTreeMap<u32, bool>);
+    context!(Store: Bulk);
+    // MessagePack writes lengths from 2^8 and from 2^16 on in two and in four bytes.
+    for len in [300, 70_000] {
+        let bulk = Bulk("x".repeat(len), vec![7; len], (0..len as u32).map(|key| (key, true)).collect());
+        let mut store = Context::<Store>::new();
+        let entity = store.spawn(bulk.clone());
+        assert!(loaded::<Context<Store>>(saved(&store, Format::Binary)).get(entity) == Some(&bulk));
+    }
+}

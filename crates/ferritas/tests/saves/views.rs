@@ -198,3 +198,36 @@ fn an_index_over_a_transient_component_lists_the_entities_that_keep_theirs() {
         assert_eq!(screen.game.lookup(visible, &1).collect::<Vec<_>>(), [stays]);
     });
 }
+
+#[test]
+fn a_view_stays_through_a_load_and_a_later_restore_only_if_its_entity_did() {
+    let mut game = Context::<Game>::new();
+    let start = game.snapshot();
+    game.restore(&start);
+    let stays = game.spawn((Health(1), Sprite(1)));
+    let (older, save) = (game.snapshot(), json(&game));
+    load(&mut game, &save).unwrap();
+    game.restore(&older);
+    assert_eq!(game.get::<Sprite>(stays), Some(&Sprite(1)));
+
+    // This time the load brings another entity under that handle.
+    let mut other = Context::<Game>::new();
+    assert_eq!(other.spawn(Team(1)), stays);
+    load(&mut game, json(&other)).unwrap();
+    game.add(stays, Sprite(2));
+    game.restore(&older);
+    assert_eq!(game.get::<Sprite>(stays), None);
+}
+
+#[test]
+fn a_trigger_is_transient_if_either_side_of_or_is() {
+    let [plain, view] = [|trigger| trigger, ferritas::Trigger::transient];
+    for (left, right) in [(plain, view), (view, plain)] {
+        let (mut game, stunned) = (Context::<Game>::new(), || Matcher::all_of::<Stunned>().entered());
+        let mut collector = Collector::new(&mut game, left(stunned()).or(right(stunned())));
+        let start = game.snapshot();
+        let entity = game.spawn(Stunned);
+        game.restore(&start);
+        assert_eq!(*collector.drain(&mut game), [entity]);
+    }
+}
