@@ -37,4 +37,5 @@ fn main() {
     game.entities_with::<Seat>(&0).count();
     game.snapshot();
     Context::<Small>::new().checksum();
+    _ = Matcher::<Game>::any_of::<()>();
 }

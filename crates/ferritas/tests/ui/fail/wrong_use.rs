@@ -55,4 +55,8 @@ impl Contexts for World {
     fn visit(_: &mut impl ferritas::Visitor<Self>) {}
 }
 
+fn list_one(game: &Context<Game>, entity: Entity<Game>) {
+    game.read_each::<Entity<Game>>(&entity).count();
+}
+
 fn main() {}
