@@ -189,3 +189,29 @@ impl<C> Deref for Handles<C> {
         &self.buffer[..self.len]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Component, Context, context};
+
+    #[derive(Component)]
+    struct Tag;
+    context!(Game: Tag);
+
+    #[test]
+    fn only_a_block_that_lost_an_entity_is_listed_again_and_read_one_by_one() {
+        let (mut game, mut list) = (Context::<Game>::new(), Handles::<Game>::new());
+        let entities = game.spawn_batch((0..2 * BLOCK).map(|_| Tag));
+        (0..2).for_each(|block| list.push_block(block, u64::MAX, &game.storage.slots));
+        game.destroy(entities[BLOCK]);
+        let newcomer = game.spawn(Tag);
+        let current: Vec<_> = list.spans().iter().map(|span| span.is_current(&game.storage.slots)).collect();
+        assert_eq!(current, [true, false]);
+
+        list.clear();
+        list.buffer.fill(Entity::DANGLING);
+        (0..2).for_each(|block| list.push_block(block, u64::MAX, &game.storage.slots));
+        assert_eq!([list[0], list[BLOCK]], [Entity::DANGLING, newcomer]);
+    }
+}

@@ -229,3 +229,13 @@ fn a_refused_modify_is_not_collected() {
     assert!(game.try_modify(entity, |health: &mut Health| health.0 = 1).is_err());
     assert_eq!(drain(&mut changes, &mut game), []);
 }
+
+#[test]
+fn borrowing_several_entities_heeds_with_and_without() {
+    let mut game = Context::<Game>::new();
+    let [frozen, thawed] = [game.spawn((Health(1), Frozen)), game.spawn(Health(2))];
+    let with = game.try_modify_many::<ferritas::With<&mut Health, Frozen>, 1, _>([thawed], |_| ());
+    let without = game.try_modify_many::<ferritas::Without<&mut Health, Frozen>, 1, _>([frozen], |_| ());
+    let kinds = [with, without].map(|outcome| outcome.unwrap_err().kind());
+    assert_eq!(kinds, [ferritas::ErrorKind::Absent, ferritas::ErrorKind::AlreadyPresent]);
+}

@@ -171,3 +171,19 @@ fn a_lookup_knows_how_many_entities_are_left() {
         assert_eq!((found.len(), found.is_empty(), found.next().is_none()), (left, left == 0, left == 0));
     }
 }
+
+#[test]
+fn a_key_function_can_ask_whether_an_entity_has_a_key() {
+    let mut game = Context::<Game>::new();
+    let placed = game.add_index(healthy(), |keys| keys.has_cell());
+    let entities = [game.spawn((Health(1), Cell(1))), game.spawn(Health(1))];
+    assert_eq!([true, false].map(|key| game.lookup(placed, &key).single()), entities.map(Some));
+}
+
+#[test]
+fn a_key_is_forgotten_once_its_last_entity_has_another() {
+    let mut game = Context::<Game>::new();
+    let entity = game.spawn(Cell(1));
+    game.replace(entity, Cell(2));
+    assert_eq!(game.inspect().indices().next().unwrap().1, 1);
+}

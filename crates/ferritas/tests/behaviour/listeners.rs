@@ -262,3 +262,16 @@ fn a_listener_is_dropped_whether_it_was_unsubscribed_before_or_after_it_began() 
         assert_eq!(drops.take(), ["listener"]);
     }
 }
+
+#[test]
+fn notifying_listeners_from_within_a_listener_leaves_the_rest_to_the_outer_call() {
+    let (mut game, log) = (Context::<Game>::new(), Log::new());
+    let writer = log.clone();
+    game.listen::<Health>().added(move |game: &mut Context<Game>, _, health| {
+        game.notify_listeners();
+        writer.push(health.0);
+    });
+    game.spawn_batch([Health(1), Health(2)]);
+    game.notify_listeners();
+    assert_eq!(log.take(), [1, 2]);
+}

@@ -150,3 +150,14 @@ fn a_write_that_meets_two_triggers_of_a_collector_is_collected_once() {
         assert_eq!(drain(&mut changes, &mut game), [entity]);
     }
 }
+
+#[test]
+fn no_handler_runs_while_a_panic_unwinds_a_query() {
+    let mut game = Context::<Game>::new();
+    let (entity, group) = (game.spawn(Health(1)), game.group(healthy()));
+    let updates = record(&mut game, On::Updated(group));
+    assert_eq!(panic_text(|| game.query::<&mut Health>().for_each(|_| panic!("boom"))), "boom");
+    assert_eq!(updates.take(), []);
+    game.create();
+    assert_eq!(updates.take(), [entity]);
+}

@@ -4,6 +4,7 @@ use ferritas::Writable;
 use ferritas::prelude::*;
 
 use crate::ledger::{Token, Weightless, assert_balanced};
+use crate::parts::{Part, Small, Wide};
 
 trait Odd: Writable + Clone + Send + Sync {
     fn of(byte: u8) -> Self;
@@ -139,4 +140,20 @@ fn one_very_large_component_does_not_pay_for_a_whole_block() {
     let mut game = Context::<Oddities>::new();
     game.spawn(Huge::of(1));
     assert!(game.inspect().component_bytes().sum::<usize>() < 2 * size_of::<Huge>());
+}
+
+#[test]
+fn in_a_wide_context_a_collector_hears_of_a_destroy_in_a_block_that_nobody_watched_before() {
+    for restoring in [false, true] {
+        let mut game = Context::<Wide>::new();
+        let entities = game.spawn_batch((0..3).map(Small::of));
+        game.destroy(entities[0]);
+        let unwatched = game.snapshot();
+        let mut gone = Collector::new(&mut game, Matcher::all_of::<Small>().left());
+        if restoring {
+            game.restore(&unwatched);
+        }
+        game.destroy(entities[1]);
+        assert_eq!(*gone.drain(&mut game), [entities[1]]);
+    }
 }

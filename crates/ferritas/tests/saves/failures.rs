@@ -201,3 +201,24 @@ fn a_binary_save_in_which_one_value_became_another_is_refused_by_its_hash() {
 fn a_column_counts_characters_rather_than_bytes() {
     assert_refused(&mut World::default(), r#"{"Zoë": 1, ?}"#, ErrorKind::Malformed, &["line 1, column 12"]);
 }
+
+#[test]
+fn a_list_in_place_of_an_object_and_the_reverse_are_refused() {
+    refused(r#"{"ferritas": 1, "contexts": []}"#, Malformed, &["expected an object"]);
+    let mut game = Context::<Game>::new();
+    for entities in ["{}", "7"] {
+        assert_refused(&mut game, game_with(&format!(r#""entities": {entities}"#)), Malformed, &["expected an array"]);
+    }
+}
+
+#[test]
+fn binary_maps_nest_no_deeper_than_lists() {
+    for level in [b"\x81\x00".as_slice(), b"\x81"] {
+        assert_refused(&mut Context::<Game>::new(), framed(&level.repeat(20_000)), TooLarge, &[]);
+    }
+}
+
+#[test]
+fn a_binary_save_that_is_longer_than_its_header_says_is_damaged() {
+    refused([saved(&sample().0, Format::Binary), vec![0]].concat(), Malformed, &["and its header says"]);
+}

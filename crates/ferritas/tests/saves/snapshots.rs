@@ -238,3 +238,22 @@ fn a_snapshot_that_a_panic_left_half_taken_is_refused() {
     assert!(catch_unwind(AssertUnwindSafe(|| shop.snapshot_into(&mut snapshot))).is_err());
     assert_eq!(shop.try_restore(&snapshot).unwrap_err().kind(), ErrorKind::IncompleteSnapshot);
 }
+
+#[test]
+fn a_snapshot_holds_nothing_of_collectors_that_are_transient_or_were_dropped() {
+    let stunned = || Matcher::<Game>::all_of::<Stunned>().added();
+    let mut game = Context::<Game>::new();
+    let _view = Collector::new(&mut game, stunned().transient());
+    let dropped = Collector::new(&mut game, stunned().named("dropped"));
+    let _kept = Collector::new(&mut game, stunned().named("kept"));
+    let entity = game.spawn(Stunned);
+    let mut snapshot = game.snapshot();
+    drop(dropped);
+    game.snapshot_into(&mut snapshot);
+
+    // Another instance refuses pending reactions for which it has no collector.
+    let mut other = Context::<Game>::new();
+    let mut kept = Collector::new(&mut other, stunned().named("kept"));
+    other.restore(&snapshot);
+    assert_eq!(*kept.drain(&mut other), [entity]);
+}

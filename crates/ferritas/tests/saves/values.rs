@@ -228,3 +228,42 @@ fn long_texts_lists_and_maps_come_back_from_the_binary_format() {
         assert!(loaded::<Context<Store>>(saved(&store, Format::Binary)).get(entity) == Some(&bulk));
     }
 }
+
+#[test]
+fn a_tool_serializes_a_flag_as_nothing_and_is_told_which_component_lacks_serde() {
+    let mut game = Context::<Game>::new();
+    let entity = game.spawn((Health(3), Stunned, Sprite(1)));
+    let texts =
+        game.components_of(entity).map(|value| serde_json::to_string(&value).unwrap_or_else(|it| it.to_string()));
+    let refusal = "Sprite is not serializable. Derive `Serialize` and `Deserialize` for it.";
+    assert_eq!(texts.collect::<Vec<_>>(), ["3", "null", refusal]);
+}
+
+#[test]
+fn a_hash_set_that_serializes_as_a_plain_list_can_be_saved() {
+    #[derive(Component, Clone, Debug, PartialEq, serde::Deserialize)]
+    #[serde(transparent)]
+    struct Seen(std::collections::HashSet<u32>);
+    impl serde::Serialize for Seen {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            use serde::ser::SerializeSeq;
+            let mut list = serializer.serialize_seq(Some(self.0.len()))?;
+            self.0.iter().try_for_each(|number| list.serialize_element(number))?;
+            list.end()
+        }
+    }
+    context!(Memory: Seen);
+    let (mut memory, seen) = (Context::<Memory>::new(), Seen((0..100).collect()));
+    let entity = memory.spawn(seen.clone());
+    assert_eq!(loaded::<Context<Memory>>(json(&memory)).get(entity), Some(&seen));
+}
+
+#[test]
+fn a_load_knows_no_creation_index_of_the_dead_and_keeps_those_of_the_living() {
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch((0..200).map(Health));
+    game.destroy(entities[150]);
+    let game: Context<Game> = loaded(json(&game));
+    let indices = [100, 150].map(|position| game.creation_index(entities[position]));
+    assert_eq!(indices, [Some(100), None]);
+}

@@ -231,3 +231,12 @@ fn a_trigger_is_transient_if_either_side_of_or_is() {
         assert_eq!(*collector.drain(&mut game), [entity]);
     }
 }
+
+#[test]
+fn the_handler_of_one_entity_stays_through_a_restore_in_a_context_without_views() {
+    let mut game = Context::<Game>::new();
+    let entity = game.create();
+    let (start, token) = (game.snapshot(), game.on(On::EntityDestroyed(entity), |_, _, _| ()));
+    game.restore(&start);
+    assert!(token.is_active());
+}
