@@ -332,3 +332,12 @@ fn shrink_to_fit_empties_the_list_of_a_collector_that_lives_on() {
     game.shrink_to_fit();
     assert!(BYTES.get() - before < 10_000, "{} bytes are left", BYTES.get() - before);
 }
+
+#[test]
+fn a_large_component_on_few_entities_takes_little_more_than_its_values() {
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch((0..64 * 200).map(|_| ()));
+    entities.iter().step_by(64).for_each(|&entity| game.add(entity, Cargo([0; 32])));
+    let bytes: usize = game.inspect().component_bytes().sum();
+    assert!(bytes < 2 * 200 * size_of::<Cargo>(), "200 values take {bytes} bytes");
+}

@@ -172,3 +172,12 @@ fn an_event_names_the_component_that_came_or_went() {
     game.remove::<Speed>(entity);
     assert_eq!(log.take(), [Some("Health"), Some("Speed")]);
 }
+
+#[test]
+fn the_event_of_a_group_names_that_group() {
+    let (mut game, log) = (Context::<Game>::new(), Log::new());
+    let (group, writer) = (game.group(healthy()), log.clone());
+    game.on(On::Entered(group), move |_, event, _| writer.push(event.group()));
+    game.spawn(Health(1));
+    assert_eq!(log.take(), [Some(group)]);
+}

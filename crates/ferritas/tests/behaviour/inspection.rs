@@ -140,6 +140,7 @@ fn a_debugger_sees_each_batch_and_an_empty_one_when_it_is_cleared() {
     game.spawn(Health(2));
     systems.clear(&mut game);
     assert_eq!(log.take(), [(id, vec![entity.to_bits()]), (id, vec![])]);
+    debugger.for_each_system(&mut systems, |system| assert_eq!(system.collectors().collect::<Vec<_>>(), [id]));
 }
 
 #[test]
