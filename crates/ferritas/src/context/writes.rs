@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Context;
 use super::announce::Effect;
 use super::refusal::Verb;
-use super::wiring::{COLLECTED, ENTITY_HANDLERS, UNSETTLED};
+use super::wiring::{COLLECTED, Condition, ENTITY_HANDLERS, UNSETTLED};
 use crate::bits::ones;
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, OrPanic};
@@ -126,12 +126,17 @@ impl<C: Schema> Context<C> {
         for routes in
             observers.routes[Effect::Updated as usize].chunk_by(|left, right| left.collector == right.collector)
         {
+            // The usual trigger names one component, and then no block needs its routes looked at.
+            let always = routes.iter().any(|route| matches!(route.condition, Condition::Always));
             storage.vectorised(
                 #[inline(always)]
                 || {
                     let collected = blocks.iter().map(
                         #[inline(always)]
                         |&(_, block, mask)| {
+                            if always {
+                                return (block, mask);
+                            }
                             let mut members = 0;
                             for route in routes {
                                 members |= observers.updated(route, storage, block);
