@@ -75,13 +75,48 @@ impl Pattern {
         self.test(|index| storage.has(index, slot))
     }
 
+    /// Whether only live slots may count. An entity that is being destroyed is not one, and so cannot
+    /// enter by losing a component.
+    #[inline(always)]
+    fn needs_live(&self) -> bool {
+        self.matches_empty() || !self.none.is_empty()
+    }
+
     /// The members in a block.
     #[inline(always)]
     pub(crate) fn members<C: Schema>(&self, storage: &Storage<C>, block: usize) -> u64 {
-        // An entity that is being destroyed has left `live`, and so cannot enter by losing a component.
-        let may_enter = self.matches_empty() || !self.none.is_empty();
-        let among = if may_enter { storage.slots.live(block) } else { u64::MAX };
+        let among = if self.needs_live() { storage.slots.live(block) } else { u64::MAX };
         self.select(among, |index| storage.column(index).mask(block))
+    }
+
+    /// The members in the blocks of one summary word, or none for a block outside `candidates`.
+    ///
+    /// `candidates` are among this pattern's. It goes a column at a time, which takes a fraction of the time of `members` for each block.
+    pub(crate) fn members_in_word<C: Schema>(
+        &self,
+        storage: &Storage<C>,
+        word: usize,
+        candidates: u64,
+    ) -> [u64; BLOCK] {
+        let (mut members, needs_live) = ([0; BLOCK], self.needs_live());
+        for block in ones(word, candidates) {
+            members[block % BLOCK] = if needs_live { storage.slots.live(block) } else { u64::MAX };
+        }
+        let used = &mut members[..BLOCK - candidates.leading_zeros() as usize];
+        let masks = |index: u16| storage.column(index.into()).pages().masks.get(word * BLOCK..).unwrap_or_default();
+        for &index in &self.all {
+            // A required column reaches as far as the candidates.
+            used.iter_mut().zip(masks(index)).for_each(|(members, mask)| *members &= mask);
+        }
+        for set in &self.any {
+            let any = &mut [0; BLOCK][..used.len()];
+            set.iter().for_each(|&index| any.iter_mut().zip(masks(index)).for_each(|(any, mask)| *any |= mask));
+            used.iter_mut().zip(any).for_each(|(members, any)| *members &= *any);
+        }
+        for &index in &self.none {
+            used.iter_mut().zip(masks(index)).for_each(|(members, mask)| *members &= !mask);
+        }
+        members
     }
 
     /// The blocks of one summary word that may have members.
@@ -93,8 +128,12 @@ impl Pattern {
     /// The blocks that have members, with their masks.
     pub(crate) fn blocks<C: Schema>(&self, storage: &Storage<C>) -> impl Iterator<Item = (usize, u64)> {
         (0..storage.slots.blocks().div_ceil(BLOCK))
-            .flat_map(move |word| ones(word, self.candidates(storage, word)))
-            .map(move |block| (block, self.members(storage, block)))
+            .map(move |word| (word, self.candidates(storage, word)))
+            .filter(|&(_, candidates)| candidates != 0)
+            .flat_map(move |(word, candidates)| {
+                let members = self.members_in_word(storage, word, candidates);
+                ones(word, candidates).map(move |block| (block, members[block % BLOCK]))
+            })
             .filter(|&(_, mask)| mask != 0)
     }
 }

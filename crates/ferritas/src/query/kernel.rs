@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use super::fetch::Fetch;
 use super::scan::Scan;
-use crate::bits::{BLOCK, ones, take_run};
+use crate::bits::{BLOCK, take_run};
 use crate::pattern::Pattern;
 use crate::storage::{Schema, Storage};
 
@@ -130,9 +130,7 @@ fn filter_blocks<'a, C: Schema>(
     candidates: u64,
     masks: &'a mut MaybeUninit<[u64; BLOCK]>,
 ) -> &'a [u64; BLOCK] {
-    let masks = masks.write([0; BLOCK]);
-    ones(0, candidates).for_each(|position| masks[position] = filter.members(storage, first + position));
-    masks
+    masks.write(filter.members_in_word(storage, first / BLOCK, candidates))
 }
 
 /// Folds `$count` slots from `$offset` on, as code that the optimiser unrolls.
