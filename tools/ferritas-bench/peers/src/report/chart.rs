@@ -14,11 +14,10 @@ const PLOT_TOP: f64 = 76.0;
 const ROW_HEIGHT: f64 = 20.0;
 
 /// The chart paints its own background, so it stays readable on a page of the other theme.
-const STYLE: &str = "svg{--paper:#fff;--ink:#1f2328;--grid:#d8dee4;--win:#2f7fd1;--loss:#d9730d}\
-@media(prefers-color-scheme:dark){svg{--paper:#0d1117;--ink:#e6edf3;--grid:#30363d}}\
-text{font:13px sans-serif;fill:var(--ink,#1f2328)}.paper{fill:var(--paper,#fff)}\
-.grid{stroke:var(--grid,#d8dee4)}.ink{stroke:var(--ink,#1f2328);stroke-width:2}\
-.win{fill:var(--win,#2f7fd1)}.loss{fill:var(--loss,#d9730d)}";
+/// It uses no CSS variables, which viewers other than browsers draw as black.
+const STYLE: &str = "text{font:13px sans-serif;fill:#1f2328}.paper{fill:#fff}.grid{stroke:#d8dee4}\
+.ink{stroke:#1f2328;stroke-width:2}.win{fill:#2f7fd1}.loss{fill:#d9730d}\
+@media(prefers-color-scheme:dark){text{fill:#e6edf3}.paper{fill:#0d1117}.grid{stroke:#30363d}.ink{stroke:#e6edf3}}";
 
 pub(super) fn draw(results: &Results, specs: &[Spec]) -> Result<String> {
     let bars: Vec<_> = results
