@@ -27,7 +27,8 @@ fn the_batch_of_a_query_follows_every_change_of_population_from_frame_to_frame()
     let mut game = Context::<Game>::new();
     game.spawn_batch((0..300).map(Health));
     let mut written = Collector::new(&mut game, healthy().updated());
-    let changes: [fn(&mut Context<Game>, &[Entity<Game>]); 5] = [
+    type Change = fn(&mut Context<Game>, &[Entity<Game>]);
+    let changes: [Change; 5] = [
         |_, _| (),
         |game, all| {
             game.destroy(all[70]);
@@ -72,9 +73,9 @@ fn the_batch_of_a_query_has_the_entities_of_the_present_timeline() {
     let all = game.spawn_batch((0..64).map(Health));
     let mut written = Collector::new(&mut game, Matcher::all_of::<Health>().updated());
     let start = game.snapshot();
-    for victim in 0..4 {
+    for &victim in &all[..4] {
         game.restore(&start);
-        game.destroy(all[victim]);
+        game.destroy(victim);
         game.spawn(Health(0));
         for _ in 0..2 {
             write_all(&mut game);

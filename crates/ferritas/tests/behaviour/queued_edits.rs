@@ -152,7 +152,7 @@ fn a_failed_edit_ends_the_chain_and_the_edits_that_never_ran_are_dropped() {
     });
     game.on(On::ComponentAdded(entity), move |_, _, edits| {
         let token = tokens.token("unused");
-        edits.run(move |game| _ = game.replace(entity, token));
+        edits.run(move |game| game.replace(entity, token));
     });
     assert_eq!(game.try_spawn(Health(1)).unwrap_err().kind(), ErrorKind::QueuedEdit);
     assert_eq!((game.has::<Token>(entity), drops.take()), (false, vec!["unused"]));
