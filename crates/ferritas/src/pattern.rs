@@ -91,7 +91,8 @@ impl Pattern {
 
     /// The members in the blocks of one summary word, or none for a block outside `candidates`.
     ///
-    /// `candidates` are among this pattern's. It goes a column at a time, which takes a fraction of the time of `members` for each block.
+    /// `candidates` are among this pattern's. It goes a column at a time, which takes a fraction of the
+    /// time of `members` for each block.
     pub(crate) fn members_in_word<C: Schema>(
         &self,
         storage: &Storage<C>,

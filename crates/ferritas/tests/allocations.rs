@@ -1,43 +1,16 @@
 //! A frame in the steady state allocates nothing, and capacity can be reserved and given back.
 
-use std::alloc::{GlobalAlloc, Layout, System as SystemAllocator};
-use std::cell::Cell;
 use std::hint::black_box;
 
 use ferritas::prelude::*;
 
-thread_local! {
-    // For each thread, so that tests can run side by side.
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-    static BYTES: Cell<isize> = const { Cell::new(0) };
+fn allocations(action: impl FnOnce()) -> u64 {
+    allocation_counter::measure(action).count_total
 }
 
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: it passes every call on to the system's allocator. The provided `realloc` calls these two.
-#[expect(unsafe_code)]
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        BYTES.set(BYTES.get() + layout.size() as isize);
-        // SAFETY: promised by the caller.
-        unsafe { SystemAllocator.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        BYTES.set(BYTES.get() - layout.size() as isize);
-        // SAFETY: promised by the caller.
-        unsafe { SystemAllocator.dealloc(memory, layout) }
-    }
-}
-
-fn allocations(action: impl FnOnce()) -> usize {
-    let before = ALLOCATIONS.get();
-    action();
-    ALLOCATIONS.get() - before
+/// The bytes that `action` allocates, less those that it frees.
+fn growth(action: impl FnOnce()) -> i64 {
+    allocation_counter::measure(action).bytes_current
 }
 
 #[derive(Component, Clone)]
@@ -273,16 +246,17 @@ fn shrink_to_fit_gives_back_all_but_a_few_bytes_a_slot() {
     const COUNT: i32 = 20_000;
     let mut game = Context::<Game>::new();
     let mut changes = Collector::new(&mut game, healthy().added_or_removed().keep::<Health>());
-    let empty = BYTES.get();
-    let bytes_a_slot = || (BYTES.get() - empty) / COUNT as isize;
-    game.spawn_batch((0..COUNT).map(|n| (Health(n), Cargo([n; 32]), Id(n), Tile(n % 7))));
-    let survivor = game.spawn((Speed(1), Cargo([5; 32])));
-    game.destroy_members(&healthy());
-    changes.drain(&mut game);
-    drop(changes);
-    assert!(bytes_a_slot() > 128, "the pools hold {} bytes a slot", bytes_a_slot());
-    game.shrink_to_fit();
-    assert!(bytes_a_slot() <= 16, "{} bytes a slot are left", bytes_a_slot());
+    let mut survivor = Entity::DANGLING;
+    let pooled = growth(|| {
+        game.spawn_batch((0..COUNT).map(|n| (Health(n), Cargo([n; 32]), Id(n), Tile(n % 7))));
+        survivor = game.spawn((Speed(1), Cargo([5; 32])));
+        game.destroy_members(&healthy());
+        changes.drain(&mut game);
+        drop(changes);
+    });
+    let [pooled, left] = [pooled, pooled + growth(|| game.shrink_to_fit())].map(|bytes| bytes / i64::from(COUNT));
+    assert!(pooled > 128, "the pools hold {pooled} bytes a slot");
+    assert!(left <= 16, "{left} bytes a slot are left");
     assert_eq!(game.entity(survivor).cargo().0, [5; 32]);
 }
 
@@ -290,13 +264,14 @@ fn shrink_to_fit_gives_back_all_but_a_few_bytes_a_slot() {
 fn the_bytes_that_tools_are_shown_for_components_are_those_allocated() {
     let mut game = Context::<Game>::new();
     let entities = game.spawn_batch((0..5_000).map(|_| ()));
-    let before = BYTES.get();
-    for entity in &entities {
-        game.entity_mut(*entity).add_speed(0).add_cargo([0; 32]).set_frozen(true);
-    }
-    game.query::<Tracked<Speed>>().for_each(|_| ());
+    let allocated = growth(|| {
+        for entity in &entities {
+            game.entity_mut(*entity).add_speed(0).add_cargo([0; 32]).set_frozen(true);
+        }
+        game.query::<Tracked<Speed>>().for_each(|_| ());
+    });
     // The lists of free pages are not counted.
-    let uncounted = BYTES.get() - before - game.inspect().component_bytes().sum::<usize>() as isize;
+    let uncounted = allocated - game.inspect().component_bytes().sum::<usize>() as i64;
     assert!((0..512).contains(&uncounted), "{uncounted} bytes are not counted");
 }
 
@@ -304,9 +279,7 @@ fn the_bytes_that_tools_are_shown_for_components_are_those_allocated() {
 fn a_dropped_context_gives_back_all_its_memory() {
     // The first use sets up what hashing shares.
     drop(populated());
-    let before = BYTES.get();
-    drop(populated());
-    assert_eq!(BYTES.get(), before);
+    assert_eq!(growth(|| drop(populated())), 0);
 }
 
 #[test]
@@ -326,11 +299,12 @@ fn shrink_to_fit_empties_the_list_of_a_collector_that_lives_on() {
     game.spawn_batch((0..10_000).map(Health));
     let written = Collector::new(&mut game, healthy().updated());
     game.shrink_to_fit();
-    let before = BYTES.get();
-    game.query::<&mut Health>().for_each(|_| ());
-    written.clear(&mut game);
-    game.shrink_to_fit();
-    assert!(BYTES.get() - before < 10_000, "{} bytes are left", BYTES.get() - before);
+    let left = growth(|| {
+        game.query::<&mut Health>().for_each(|_| ());
+        written.clear(&mut game);
+        game.shrink_to_fit();
+    });
+    assert!(left < 10_000, "{left} bytes are left");
 }
 
 #[test]

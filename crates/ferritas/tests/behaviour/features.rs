@@ -4,8 +4,6 @@ use ferritas::prelude::*;
 
 use crate::support::*;
 
-type Systems = Feature<Context<Game>>;
-
 fn step(log: &Log<&'static str>, name: &'static str) -> impl System<Context<Game>> + use<> {
     log.step::<Context<Game>>(name).named(name)
 }

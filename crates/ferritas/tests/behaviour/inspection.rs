@@ -8,8 +8,6 @@ use ferritas::prelude::*;
 
 use crate::support::*;
 
-type Systems = Feature<Context<Game>>;
-
 #[test]
 fn a_context_counts_its_free_slots_its_keys_and_its_handlers() {
     let mut game = Context::<Game>::new();

@@ -75,6 +75,8 @@ pub struct World {
     pub screen: Vec<String>,
 }
 
+pub type Systems = Feature<Context<Game>>;
+
 pub type Edit = fn(&mut Context<Game>, Entity<Game>);
 
 /// A list that closures and the test share.

@@ -1,7 +1,5 @@
 //! A long churn at constant population holds constant memory.
 
-mod heap;
-
 use std::collections::VecDeque;
 
 use ferritas::prelude::*;
@@ -25,25 +23,29 @@ fn assert_constant_memory(
     each_frame: &mut dyn FnMut(&mut Game),
 ) {
     let (mut living, mut number) = (VecDeque::new(), 0);
+    let mut frame = || {
+        for _ in 0..BIRTHS_PER_FRAME {
+            number += 1;
+            // The shape drifts, so blocks and pages pass from one to another.
+            let builder = game.build().with(Small::of(number)).with(Heap::of(number));
+            let kind = [Kind::Large, Kind::Bulky, Kind::Ghost, Kind::View][number as usize / 150 % 4];
+            let entity = (kind.calls().with)(builder, number).spawn();
+            each_birth(game, entity, number);
+            living.push_back(entity);
+        }
+        living.drain(..living.len().saturating_sub(POPULATION)).for_each(|oldest| game.destroy(oldest));
+        each_frame(game);
+    };
+    let mut held = 0;
     let mut peak_during = |frames: usize| {
         let held_after_frame = (0..frames).map(|_| {
-            for _ in 0..BIRTHS_PER_FRAME {
-                number += 1;
-                // The shape drifts, so blocks and pages pass from one to another.
-                let builder = game.build().with(Small::of(number)).with(Heap::of(number));
-                let kind = [Kind::Large, Kind::Bulky, Kind::Ghost, Kind::View][number as usize / 150 % 4];
-                let entity = (kind.calls().with)(builder, number).spawn();
-                each_birth(game, entity, number);
-                living.push_back(entity);
-            }
-            living.drain(..living.len().saturating_sub(POPULATION)).for_each(|oldest| game.destroy(oldest));
-            each_frame(game);
-            heap::held()
+            held += allocation_counter::measure(&mut frame).bytes_current;
+            held
         });
         held_after_frame.max().unwrap()
     };
     let (warm, late) = (peak_during(WARM_UP_FRAMES), peak_during(FRAMES));
-    assert!(late - warm < (FRAMES * size_of::<Entity<Narrow>>()) as isize, "it grew by {} bytes", late - warm);
+    assert!(late - warm < (FRAMES * size_of::<Entity<Narrow>>()) as i64, "it grew by {} bytes", late - warm);
 }
 
 #[test]
