@@ -49,6 +49,8 @@
 #[cfg(not(feature = "std"))]
 compile_error!("ferritas needs its `std` feature: add `features = [\"std\"]` beside `default-features = false`");
 
+#[cfg(feature = "serde")]
+extern crate alloc;
 // Lets the derives name the library from within.
 extern crate self as ferritas;
 
@@ -59,6 +61,8 @@ mod component;
 mod context;
 #[cfg(feature = "serde")]
 mod digest;
+#[cfg(feature = "serde")]
+mod encoding;
 mod entity;
 mod error;
 mod event;

@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::io;
 
+use crate::encoding::Failure;
+
 /// Text from a file is quoted up to this many characters.
 const QUOTED: usize = 400;
 
@@ -64,6 +66,10 @@ impl Error {
         Self(Box::new(Details { kind, attempt, position, places, reason: reason.to_string(), component, cause }))
     }
 
+    pub(super) fn unsavable(failure: Failure) -> Self {
+        Self::new(if failure.is_too_deep() { ErrorKind::TooLarge } else { ErrorKind::Unsavable }, failure)
+    }
+
     pub(super) fn io(cause: io::Error) -> Self {
         let mut error = Self::new(ErrorKind::Io, &cause);
         error.0.cause = Some(cause);
@@ -119,7 +125,7 @@ impl Error {
 }
 
 /// Shows the start and the end of a long text, and keeps control characters from reaching a terminal.
-pub(super) struct Excerpt<'a>(pub(super) &'a str);
+pub(crate) struct Excerpt<'a>(pub(crate) &'a str);
 
 impl Display for Excerpt<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

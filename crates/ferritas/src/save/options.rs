@@ -10,7 +10,7 @@ use crate::context::Contexts;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
-    /// Text that a person can read and edit. It cannot hold NaN, infinities, or maps with compound keys.
+    /// Text that a person can read and edit.
     Json,
     /// MessagePack with a checksum: smaller and quicker.
     Binary,

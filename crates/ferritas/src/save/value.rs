@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
-use super::{Error, ErrorKind};
+use super::Error;
 use crate::context::{Contexts, StateField};
 use crate::digest::Digest;
+use crate::encoding::{Encoder, Failure, Keys, Reader, Spelt};
 use crate::storage::{ComponentInfo, ComponentRef, Schema, SerdeOps};
 use crate::text::ConstText;
 
@@ -28,9 +29,22 @@ impl<'a> Value<'a> {
         (self.ops.serialize)(self.any)
     }
 
+    /// The value for a human-readable format, with numbers as keys in quotes if they are read back as numbers.
+    pub(super) fn spelt(self) -> Result<Spelt<'a>, Failure> {
+        Encoder::encode(self.serializable())?;
+        let [quoted, exact] = [Keys::Quoted, Keys::Exact].map(|keys| Spelt::new(self.serializable(), keys));
+        let [Ok(short), Ok(long)] = [quoted, exact].map(|spelt| serde_json::to_vec(&spelt)) else { return Ok(exact) };
+        let read_back = |text: &[u8]| {
+            let mut json = serde_json::Deserializer::from_slice(text);
+            let copy = (self.ops.deserialize)(&mut <dyn erased_serde::Deserializer>::erase(Reader::new(&mut json)));
+            (Value { any: &*copy.ok()?, ..self }).hash(&mut Digest::ignoring_order()).ok()
+        };
+        Ok(if short == long || read_back(&short) == read_back(&long) { quoted } else { exact })
+    }
+
     #[inline]
     pub(super) fn feed(self, digest: &mut Digest) -> Result<(), Error> {
-        (self.ops.digest)(self.any, digest).map_err(|failure| Error::new(ErrorKind::Unsavable, failure))
+        (self.ops.digest)(self.any, digest).map_err(Error::unsavable)
     }
 
     pub(super) fn hash(self, digest: &mut Digest) -> Result<u64, Error> {

@@ -30,7 +30,7 @@ fn assert_distinct(checksums: impl IntoIterator<Item = u64>) {
 
 #[test]
 fn the_checksum_of_a_known_world_never_changes() {
-    assert_eq!(format!("{:016x}", sample().0.checksum()), "5fdcb2ca05c8877a");
+    assert_eq!(format!("{:016x}", sample().0.checksum()), "150543bd17fd42dc");
 }
 
 #[test]
@@ -133,6 +133,21 @@ fn the_order_within_a_hash_set_does_not_count_wherever_the_set_is() {
 fn the_order_within_a_list_counts_also_if_it_is_a_list_of_hash_sets() {
     checksum_of!(of: Vec<HashSet<u8>>);
     assert_ne!(of(vec![[1].into(), [2].into()]), of(vec![[2].into(), [1].into()]));
+}
+
+#[test]
+fn the_order_within_a_boxed_slice_of_hash_maps_counts() {
+    checksum_of!(of: Box<[HashMap<String, u32>]>);
+    let map = |number| HashMap::from([("key".to_owned(), number)]);
+    assert_ne!(of([map(1), map(2)].into()), of([map(2), map(1)].into()));
+}
+
+#[test]
+fn the_order_within_an_index_map_or_an_index_set_counts() {
+    checksum_of!(maps: indexmap::IndexMap<u8, u8>);
+    checksum_of!(sets: indexmap::IndexSet<u8>);
+    assert_ne!(maps([(1, 0), (2, 0)].into()), maps([(2, 0), (1, 0)].into()));
+    assert_ne!(sets([1, 2].into()), sets([2, 1].into()));
 }
 
 #[test]

@@ -36,8 +36,6 @@ fn encodings_line_ends_white_space_and_key_order_make_no_difference() {
     let variants = [
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(&text, u16::to_le_bytes),
-        utf16(&text, u16::to_be_bytes),
         marked.into(),
         text.replace('\n', "\r\n").into(),
         format!("\n\t {text}\n\n").into(),

@@ -52,6 +52,12 @@ fn other_files_are_not_saves() {
 }
 
 #[test]
+fn utf_16_without_a_byte_order_mark_is_refused_with_the_fix() {
+    let text = json(&sample().0);
+    refused(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), NotASave, &["as UTF-8"]);
+}
+
+#[test]
 fn a_newer_version_is_refused_whatever_else_it_has() {
     refused(r#"{"worlds": [], "ferritas": 2}"#, NewerVersion, &["version 2", "up to 1"]);
     refused(b"\x89ferritas\x02\0\0\0", NewerVersion, &["version 2"]);
@@ -169,7 +175,7 @@ fn a_small_file_cannot_claim_much_memory_or_stack() {
         (game_with(r#""entities": [], "collectors": [{"name": "", "pending": ["2000000000v1"]}]"#).into(), Malformed),
         (game_with(&format!(r#""entities": {}"#, "[".repeat(20_000))).into(), TooLarge),
         (in_game(b"\x91\x93\xce\x77\x35\x94\x00\x00\x80"), Malformed),
-        (in_game(&[0x91; 20_000]), TooLarge),
+        (in_game(&[0x91; 20_000]), Malformed),
         ([b"\x89ferritas\x01\0\0\0".as_slice(), huge, huge].concat(), Truncated),
     ];
     // An array, a map, a text and bytes, each said to be of the greatest length.
@@ -212,9 +218,15 @@ fn a_list_in_place_of_an_object_and_the_reverse_are_refused() {
 }
 
 #[test]
-fn binary_maps_nest_no_deeper_than_lists() {
-    for level in [b"\x81\x00".as_slice(), b"\x81"] {
-        assert_refused(&mut Context::<Game>::new(), framed(&level.repeat(20_000)), TooLarge, &[]);
+fn a_binary_value_that_nests_too_deep_is_refused() {
+    #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    struct Free(serde_json::Value);
+    context!(Game: Free);
+    let start = b"\x81\xa8contexts\x81\xa4Game\x83\xaacomponents\x91\xa4Free\xabgenerations\x91\x01\xa8entities\x91\x93\0\0\x81\0";
+    for level in [b"\x81\xa0".as_slice(), b"\x91"] {
+        let file = framed(&[start.as_slice(), &level.repeat(20_000), b"\0"].concat());
+        let error = load(&mut Context::<Game>::new(), file).unwrap_err();
+        assert!(error.to_string().contains("more than 100 levels"), "{error}");
     }
 }
 

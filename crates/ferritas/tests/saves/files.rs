@@ -31,8 +31,8 @@ fn a_failed_save_leaves_the_old_file_and_no_other() {
     let path = folder.path().join("game.json");
     game.save(&path).unwrap();
     let old = fs::read(&path).unwrap();
-    game.spawn(Position { x: f32::NAN, y: 0.0 });
-    assert_error(&game.save(&path).unwrap_err(), ErrorKind::Unsavable, &["game.json: Game entity 0v1, Position"]);
+    game.spawn(Health(1));
+    assert_error(&Options::new().max_bytes(9).save(&game, &path).unwrap_err(), ErrorKind::TooLarge, &["game.json"]);
     assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (old, 1));
 }
 
@@ -75,6 +75,50 @@ fn a_save_never_writes_into_the_old_file_and_keeps_its_links_and_permissions() {
     assert!(link.is_symlink());
     assert_eq!(fs::read(&target).unwrap(), saved(&game, Format::Binary));
     assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_save_leaves_the_random_numbers_of_the_game_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    fastrand::seed(7);
+    Context::<Game>::new().save(folder.path().join("game.sav")).unwrap();
+    assert_eq!(fastrand::u64(..), fastrand::Rng::with_seed(7).u64(..));
+}
+
+/// Only root can give a file away. For others it stays their own, before and after.
+#[cfg(unix)]
+#[test]
+fn a_save_keeps_the_owner_of_the_old_file() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.sav");
+    fs::write(&path, "old").unwrap();
+    _ = chown(&path, Some(1234), Some(5678));
+    let owner = || fs::metadata(&path).map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owner();
+    Context::<Game>::new().save(&path).unwrap();
+    assert_eq!(owner(), before);
+}
+
+/// The system kills a process that writes past its limit of file size.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_that_is_killed_while_it_writes_leaves_the_old_file_and_no_other() {
+    use std::os::unix::process::ExitStatusExt;
+    const VICTIM: &str = "FERRITAS_KILLED_SAVE";
+    if let Some(path) = std::env::var_os(VICTIM) {
+        let mut game = Context::<Game>::new();
+        game.spawn_batch((0..2000).map(Health));
+        return game.save(path).unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.json");
+    fs::write(&path, "old").unwrap();
+    let mut child = std::process::Command::new("sh");
+    child.args(["-c", r#"ulimit -c 0 && ulimit -f 8 && exec "$0" a_save_that_is_killed"#]);
+    let status = child.arg(std::env::current_exe().unwrap()).env(VICTIM, &path).output().unwrap().status;
+    assert!(status.signal().is_some(), "{status}");
+    assert_eq!((fs::read_to_string(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), ("old".into(), 1));
 }
 
 #[test]

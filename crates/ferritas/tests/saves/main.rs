@@ -2,6 +2,7 @@
 #![cfg(feature = "serde")]
 
 mod checksums;
+mod data_model;
 mod detours;
 mod diffs;
 mod editing;

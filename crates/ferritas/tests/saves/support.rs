@@ -84,6 +84,21 @@ pub fn loaded<W: Contexts + Default>(bytes: impl AsRef<[u8]>) -> W {
     world
 }
 
+/// Defines `$name`, which saves and loads a context with one value of `$type`.
+macro_rules! round_trip {
+    ($name:ident: $type:ty) => {
+        fn $name(value: $type, format: ferritas::save::Format) -> Result<$type, ferritas::save::Error> {
+            #[derive(Component, Clone, Serialize, Deserialize)]
+            struct Held($type);
+            context!(Lone: Held);
+            let mut context = Context::<Lone>::new();
+            let entity = context.spawn(Held(value));
+            Ok(loaded::<Context<Lone>>(try_saved(&context, format)?).take::<Held>(entity).0)
+        }
+    };
+}
+pub(crate) use round_trip;
+
 /// A save of a `Context<Game>` with these members in the object of the context.
 pub fn game_with(members: &str) -> String {
     format!(r#"{{"ferritas": 1, "contexts": {{"Game": {{{members}}}}}}}"#)

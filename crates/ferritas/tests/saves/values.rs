@@ -10,24 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::*;
 
-/// Defines `$name`, which saves and loads a context with one value of `$type`.
-macro_rules! round_trip {
-    ($name:ident: $type:ty) => {
-        fn $name(value: $type, format: Format) -> Result<$type, Error> {
-            #[derive(Component, Clone, Serialize, Deserialize)]
-            struct Held($type);
-            context!(Lone: Held);
-            let mut context = Context::<Lone>::new();
-            let entity = context.spawn(Held(value));
-            Ok(loaded::<Context<Lone>>(try_saved(&context, format)?).take::<Held>(entity).0)
-        }
-    };
-}
-
 #[track_caller]
-fn assert_unsavable<T: std::fmt::Debug>(outcome: Result<T, Error>) {
+fn assert_unsavable<T: std::fmt::Debug>(outcome: Result<T, Error>, reason: &str) {
     let error = outcome.unwrap_err();
-    assert_error(&error, ErrorKind::Unsavable, &["cannot save: Lone entity 0v1, Held: "]);
+    assert_error(&error, ErrorKind::Unsavable, &["cannot save: Lone entity 0v1, Held: ", reason]);
     assert_eq!(error.component(), Some("Held"));
 }
 
@@ -55,32 +41,24 @@ fn the_hardest_floats_come_back_from_json() {
 }
 
 #[test]
-fn json_refuses_nan_and_infinities_which_the_binary_format_holds() {
-    round_trip!(optional: Option<f32>);
-    for odd in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
-        assert_unsavable(floats((odd, 0.0), Format::Json));
-        assert_unsavable(floats((0.0, odd.into()), Format::Json));
-        assert_unsavable(optional(Some(odd), Format::Json));
-        assert_eq!(floats((odd, 0.0), Format::Binary).unwrap().0.to_bits(), odd.to_bits());
+fn a_value_that_its_type_changes_on_loading_is_saved() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(from = "glam::Vec2")]
+    struct Direction(glam::Vec2);
+    impl From<glam::Vec2> for Direction {
+        fn from(vector: glam::Vec2) -> Self {
+            Self(vector.normalize())
+        }
+    }
+    round_trip!(direction: Direction);
+    for (format, step) in FORMATS.into_iter().cycle().zip(0..100) {
+        let value = Direction::from(glam::vec2(1.0, step as f32));
+        assert_eq!(direction(value.clone(), format).unwrap(), Direction::from(value.0));
     }
 }
 
 #[test]
-fn json_refuses_compound_keys_which_the_binary_format_holds() {
-    round_trip!(grid: HashMap<(i8, i8), u8>);
-    let cells = HashMap::from([((0, -1), 5), ((2, 2), 6)]);
-    assert_unsavable(grid(cells.clone(), Format::Json));
-    assert_eq!(grid(cells.clone(), Format::Binary).unwrap(), cells);
-}
-
-#[test]
-fn both_formats_refuse_what_would_load_as_another_value_or_not_at_all() {
-    #[derive(Clone, Debug, Serialize, Deserialize)]
-    #[serde(untagged)]
-    enum Number {
-        Small(u8),
-        Large(u32),
-    }
+fn both_formats_refuse_what_would_not_load() {
     #[derive(Clone, Debug, Serialize, Deserialize)]
     struct Lopsided {
         #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -92,15 +70,14 @@ fn both_formats_refuse_what_would_load_as_another_value_or_not_at_all() {
         #[serde(flatten)]
         more: BTreeMap<String, u8>,
     }
-    round_trip!(nested: Option<Option<u8>>);
-    round_trip!(number: Number);
     round_trip!(lopsided: Lopsided);
     round_trip!(clashing: Clashing);
     for format in FORMATS {
-        assert_unsavable(nested(Some(None), format));
-        assert_unsavable(number(Number::Large(1), format));
-        assert_unsavable(lopsided(Lopsided { items: Vec::new() }, format));
-        assert_unsavable(clashing(Clashing { level: 1, more: [("level".into(), 2)].into() }, format));
+        assert_unsavable(lopsided(Lopsided { items: Vec::new() }, format), "missing field `items`");
+        assert_unsavable(
+            clashing(Clashing { level: 1, more: [("level".into(), 2)].into() }, format),
+            "duplicate field `level`",
+        );
     }
 }
 
@@ -164,23 +141,57 @@ fn a_value_saves_and_loads_up_to_100_levels_deep_even_where_a_collector_keeps_it
 }
 
 #[test]
-fn an_unsavable_state_field_or_kept_value_is_named() {
-    #[derive(Contexts, Default)]
-    struct Timed {
-        game: Context<Game>,
-        #[contexts(state)]
-        clock: f64,
-    }
-    let mut timed = Timed { clock: f64::NAN, ..Timed::default() };
-    assert_error(&try_saved(&timed, Format::Json).unwrap_err(), ErrorKind::Unsavable, &["state field `clock`", "NaN"]);
+fn a_value_that_is_30_000_levels_deep_is_refused_within_a_small_stack() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Bare(Option<Box<Bare>>);
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Listed(Vec<Listed>);
+    context!(Deep: Bare, Listed);
+    let test = || {
+        let mut worlds = [(); 2].map(|()| Context::<Deep>::new());
+        worlds[0].spawn((0..30_000).fold(Bare(None), |rest, _| Bare(Some(Box::new(rest)))));
+        worlds[1].spawn((0..30_000).fold(Listed(Vec::new()), |rest, _| Listed(vec![rest])));
+        for world in &worlds {
+            let errors = FORMATS.map(|format| try_saved(world, format).unwrap_err());
+            for error in errors.into_iter().chain(world.try_checksum().err()) {
+                assert_error(&error, ErrorKind::TooLarge, &["Deep entity 0v1", "levels deep"]);
+            }
+        }
+        // Dropping them would overflow the stack.
+        std::mem::forget(worlds);
+        let endless = r#"{"ferritas": 2, "contexts": {"Deep": {"entities": [{"components": {"Bare": 1}}]}}}"#;
+        let error = load(&mut Context::<Deep>::new(), endless.replace('2', "1")).unwrap_err();
+        assert!(error.to_string().contains("levels deep"), "{error}");
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
+}
 
-    timed.clock = 0.0;
-    let lost = timed.game.spawn(Position { x: f32::NAN, y: 0.0 });
-    let _trail =
-        Collector::new(&mut timed.game, Matcher::all_of::<Position>().left().keep::<Position>().named("trail"));
-    timed.game.destroy(lost);
-    let place = "Game collector `trail`, kept for entity 0v1, Position";
-    assert_error(&try_saved(&timed, Format::Json).unwrap_err(), ErrorKind::Unsavable, &[place]);
+#[test]
+fn an_unsavable_state_field_or_kept_value_is_named() {
+    #[derive(Component, Clone, Default, Serialize, Deserialize)]
+    enum Link {
+        #[default]
+        Closed,
+        #[serde(skip)]
+        Open,
+    }
+    context!(Net: Link);
+    #[derive(Contexts, Default)]
+    struct Online {
+        net: Context<Net>,
+        #[contexts(state)]
+        server: Link,
+    }
+    let mut online = Online { server: Link::Open, ..Online::default() };
+    let error = try_saved(&online, Format::Json).unwrap_err();
+    assert_error(&error, ErrorKind::Unsavable, &["state field `server`", "Link::Open"]);
+
+    online.server = Link::Closed;
+    let lost = online.net.spawn(Link::Open);
+    let _trail = Collector::new(&mut online.net, Matcher::all_of::<Link>().left().keep::<Link>().named("trail"));
+    online.net.destroy(lost);
+    let place = "Net collector `trail`, kept for entity 0v1, Link";
+    assert_error(&try_saved(&online, Format::Json).unwrap_err(), ErrorKind::Unsavable, &[place]);
 }
 
 #[test]

@@ -1,94 +1,75 @@
 //! The JSON format, as editors leave it.
 
-use std::borrow::Cow;
-use std::cell::Cell;
-use std::fmt;
+use alloc::borrow::Cow;
+use core::cell::Cell;
+use core::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::de::SliceRead;
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
-use super::{Node, repeated, too_deep};
+use super::{Node, repeated};
+use crate::encoding::{Depth, decode_text, position};
 use crate::save::{Error, ErrorKind};
 
 /// Returns UTF-8 without a byte-order mark, if `file` starts like a JSON object.
 pub(super) fn decode(file: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
-    let text: Cow<'_, [u8]> = match file {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err(Error::new(ErrorKind::Malformed, "it is in UTF-32. Save it as UTF-8."));
-        }
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes)?.into(),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes)?.into(),
-        [b'{' | b' ' | b'\t' | b'\r' | b'\n', 0, ..] => from_utf16(file, u16::from_le_bytes)?.into(),
-        [0, b'{' | b' ' | b'\t' | b'\r' | b'\n', ..] => from_utf16(file, u16::from_be_bytes)?.into(),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => rest.into(),
-    };
-    match text.trim_ascii_start().first() {
-        None => return Err(Error::new(ErrorKind::Truncated, "it is empty.")),
-        Some(b'{') => {}
-        Some(_) => {
-            let start = text.trim_ascii_start();
-            let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
-            let quote = String::from_utf8_lossy(&first_line[..first_line.len().min(20)]);
+    let text = decode_text(file);
+    let start = text.as_deref().unwrap_or_else(String::as_str).trim_ascii_start();
+    if start.contains('\0') {
+        return Err(Error::new(ErrorKind::NotASave, "it is neither a binary save nor UTF-8. Save text as UTF-8."));
+    }
+    match start.chars().next() {
+        Some('{') => {}
+        None if text.is_ok() => return Err(Error::new(ErrorKind::Truncated, "it is empty.")),
+        _ => {
+            let quote: String = start.lines().next().unwrap_or_default().chars().take(20).collect();
             let reason = format!("it is not a binary save, and JSON would start with `{{`, not with {quote:?}.");
             return Err(Error::new(ErrorKind::NotASave, reason));
         }
     }
-    let Err(error) = str::from_utf8(&text) else { return Ok(text) };
-    let error_at = |kind, reason| Error::new(kind, reason).at(position(&text[..error.valid_up_to()]));
-    Err(match error.error_len() {
-        None => error_at(ErrorKind::Truncated, "it ends within a character."),
-        Some(_) => error_at(ErrorKind::Malformed, "this is not UTF-8. Save it as UTF-8."),
-    })
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Vec<u8>, Error> {
-    let (units, odd) = bytes.as_chunks();
-    let mut text = String::with_capacity(units.len());
-    for character in char::decode_utf16(units.iter().copied().map(unit)) {
-        let broken = |_| Error::new(ErrorKind::Malformed, "this is not UTF-16.").at(position(text.as_bytes()));
-        text.push(character.map_err(broken)?);
+    match text {
+        Ok(Cow::Borrowed(text)) => Ok(text.as_bytes().into()),
+        Ok(Cow::Owned(text)) => Ok(text.into_bytes().into()),
+        Err(before) => {
+            // A file that was cut within a character has at most three bytes of it.
+            let is_cut = file.len().checked_sub(before.len()).is_some_and(|left| left < 4 && !file.ends_with(b"}"));
+            Err(match is_cut {
+                true => Error::new(ErrorKind::Truncated, "it ends within a character."),
+                false => Error::new(ErrorKind::Malformed, "this is not UTF-8. Save it as UTF-8."),
+            }
+            .at(position(before.as_bytes())))
+        }
     }
-    if odd.is_empty() { Ok(text.into()) } else { Err(Error::new(ErrorKind::Truncated, "it ends within a character.")) }
 }
 
-/// Where the text after `before` starts, as an editor counts.
-pub(super) fn position(before: &[u8]) -> String {
-    let lines = before.split(|&byte| byte == b'\n').count();
-    let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-    let characters = line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-    format!("line {lines}, column {}", characters + 1)
+/// Reads JSON whose nesting is limited by other means.
+pub(super) fn parser(text: &[u8]) -> serde_json::Deserializer<SliceRead<'_>> {
+    let mut json = serde_json::Deserializer::from_slice(text);
+    json.disable_recursion_limit();
+    json
 }
 
 /// Turns an error of serde_json, whose position counts from the start of `node`, into one of ours.
-///
-/// It goes by the text, which is all that is left of an error that has passed through erased-serde.
-pub(super) fn locate(node: Node<'_>, kind: ErrorKind, error: &dyn fmt::Display) -> Error {
-    let text = error.to_string();
-    let (mut reason, mut offset) = (text.as_str(), 0);
-    while let Some((rest, line, column)) = split_position(reason) {
-        let before = node.bytes.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1));
-        offset = before.map(<[u8]>::len).sum::<usize>().saturating_add(column.saturating_sub(1));
-        reason = rest;
-    }
+pub(super) fn locate(node: Node<'_>, kind: ErrorKind, error: &serde_json::Error) -> Error {
+    let (line, column) = (error.line(), error.column());
+    let before = node.bytes.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1));
+    let offset = before.map(<[u8]>::len).sum::<usize>().saturating_add(column.saturating_sub(1));
     let rest = &node.bytes[offset.min(node.bytes.len())..];
     let hint = match rest {
         _ if kind != ErrorKind::Malformed => "",
         [b'/', b'/' | b'*', ..] | [b'#', ..] => ": JSON has no comments",
-        [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] => ": JSON has no NaN or infinity",
+        [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] => r#": JSON has no NaN or infinity. Write {"$float": "inf"}."#,
         _ => "",
     };
+    // serde_json shows its reason only with that position, which would mislead.
+    let reason = error.to_string().replace(&format!(" at line {line} column {column}"), "");
     node.part(rest).error(kind, format_args!("{reason}{hint}"))
 }
 
-fn split_position(text: &str) -> Option<(&str, usize, usize)> {
-    let (rest, position) = text.rsplit_once(" at line ")?;
-    let (line, column) = position.split_once(" column ")?;
-    Some((rest, line.parse().ok()?, column.parse().ok()?))
-}
-
 pub(super) fn check(node: Node<'_>, depth: usize) -> Result<(), Error> {
-    let (mut json, kind) = (serde_json::Deserializer::from_slice(node.bytes), Cell::new(ErrorKind::Malformed));
+    let (mut json, kind) = (parser(node.bytes), Cell::new(ErrorKind::Malformed));
     let checked = Check { depth, kind: &kind }.deserialize(&mut json).and_then(|()| json.end());
     checked.map_err(|error| match error.is_eof() {
         true => node.part(&node.bytes[node.bytes.len()..]).error(ErrorKind::Truncated, "it ends too early."),
@@ -107,7 +88,7 @@ impl Check<'_> {
     fn deeper<E: de::Error>(self) -> Result<Self, E> {
         let Some(depth) = self.depth.checked_sub(1) else {
             self.kind.set(ErrorKind::TooLarge);
-            return Err(E::custom(too_deep()));
+            return Err(E::custom(Depth::exceeded()));
         };
         Ok(Self { depth, ..self })
     }

@@ -5,19 +5,18 @@ mod json;
 mod node;
 mod writer;
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
 
 pub(super) use node::Node;
 pub(super) use writer::{Style, Writer};
 
 use super::{Error, ErrorKind, Format, VERSION};
+use crate::encoding::Depth;
 
-/// How many objects and arrays may be within each other in one value.
-const VALUE_DEPTH: usize = 100;
-/// The same for a whole document, which wraps its values in at most 10 more.
-const DOCUMENT_DEPTH: usize = VALUE_DEPTH + 10;
+/// How many objects and arrays may be within each other. A document wraps its values in at most 10.
+const DEPTH: usize = Depth::SPELT + 10;
 
-/// A document whose syntax is right, which is within the limit of nesting and repeats no key.
+/// A document whose syntax is right. JSON is also within the limit of nesting, and repeats no key.
 pub(super) struct Document<'a> {
     format: Format,
     /// All of the file, but for JSON in UTF-8 and without a byte-order mark.
@@ -31,7 +30,7 @@ impl<'a> Document<'a> {
             true => binary::check_frame(file).map(|()| Self { format: Format::Binary, bytes: file.into() })?,
             false => Self { format: Format::Json, bytes: json::decode(file)? },
         };
-        document.root().check(DOCUMENT_DEPTH).map(|()| document)
+        document.root().check().map(|()| document)
     }
 
     pub(super) fn root(&self) -> Node<'_> {
@@ -52,10 +51,6 @@ pub(super) fn check_version(version: u64) -> Result<(), Error> {
             format!("it has version {version} of the format, and this program reads up to {VERSION}. Use a newer one."),
         )),
     }
-}
-
-fn too_deep() -> String {
-    format!("a value is nested more than {VALUE_DEPTH} levels deep")
 }
 
 fn repeated(key: &str) -> String {

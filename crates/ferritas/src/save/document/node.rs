@@ -1,13 +1,14 @@
 //! Reading a document piece by piece, in any order, with the position of each piece at hand.
 
-use std::any::Any;
-use std::borrow::Cow;
-use std::fmt::Display;
+use alloc::borrow::Cow;
+use core::any::Any;
+use core::fmt::Display;
 
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::binary::{self, Head};
 use super::json::{self, Text};
+use super::{DEPTH, binary};
+use crate::encoding::{Decoder, Failure, Head, Reader, position, take_head, take_value};
 use crate::save::{Error, ErrorKind, Format};
 use crate::storage::SerdeOps;
 
@@ -36,11 +37,11 @@ impl<'a> Node<'a> {
         Self { bytes, ..self }
     }
 
-    /// Checks the syntax, the nesting and the keys. The methods that go into a node rely on it.
-    pub(super) fn check(self, depth: usize) -> Result<(), Error> {
+    /// Checks the syntax, and for JSON the nesting and the keys. The methods that go into a node rely on it.
+    pub(super) fn check(self) -> Result<(), Error> {
         match self.format {
-            Format::Json => json::check(self, depth),
-            Format::Binary => binary::check(self, depth),
+            Format::Json => json::check(self, DEPTH),
+            Format::Binary => binary::check(self),
         }
     }
 
@@ -48,7 +49,7 @@ impl<'a> Node<'a> {
     pub(in crate::save) fn error(self, kind: ErrorKind, reason: impl Display) -> Error {
         let offset = self.bytes.as_ptr().addr() - self.file.as_ptr().addr();
         Error::new(kind, reason).at(match self.format {
-            Format::Json => json::position(&self.file[..offset]),
+            Format::Json => position(&self.file[..offset]),
             Format::Binary => format!("byte {offset}"),
         })
     }
@@ -57,39 +58,42 @@ impl<'a> Node<'a> {
         self.error(ErrorKind::Malformed, reason)
     }
 
-    fn rejected(self, kind: ErrorKind, error: &dyn Display) -> Error {
-        match self.format {
-            Format::Json => json::locate(self, kind, error),
-            Format::Binary => self.error(kind, error),
-        }
+    fn failed(self, kind: ErrorKind, failure: Failure) -> Error {
+        self.error(if failure.is_too_deep() { ErrorKind::TooLarge } else { kind }, failure)
     }
 
-    pub(in crate::save) fn parse<T: Deserialize<'a>>(self) -> Result<T, Error> {
-        let rejected = |error: &dyn Display| self.rejected(ErrorKind::Malformed, error);
+    /// Reads a part of the document itself, which has no escapes.
+    pub(in crate::save) fn parse<T: DeserializeOwned>(self) -> Result<T, Error> {
+        let kind = ErrorKind::Malformed;
         match self.format {
-            Format::Json => serde_json::from_slice(self.bytes).map_err(|error| rejected(&error)),
-            Format::Binary => rmp_serde::from_slice(self.bytes).map_err(|error| rejected(&error)),
+            Format::Json => serde_json::from_slice(self.bytes).map_err(|error| json::locate(self, kind, &error)),
+            Format::Binary => T::deserialize(&mut Decoder::new(self.bytes)).map_err(|error| self.failed(kind, error)),
         }
     }
 
     pub(in crate::save) fn text(self) -> Result<Cow<'a, str>, Error> {
-        self.parse().map(|Text(text)| text)
+        let borrowed = match self.format {
+            Format::Json => serde_json::from_slice(self.bytes).ok().map(|Text(text)| text),
+            Format::Binary => match take_head(&mut { self.bytes }) {
+                Some(Head::Text(text)) => str::from_utf8(text).ok().map(Cow::Borrowed),
+                _ => None,
+            },
+        };
+        borrowed.map_or_else(|| self.parse().map(Cow::Owned), Ok)
     }
 
     /// Reads a component or a state field.
     pub(in crate::save) fn value(self, ops: SerdeOps) -> Result<Box<dyn Any>, Error> {
         use erased_serde::Deserializer;
-        let value = match self.format {
+        let kind = ErrorKind::InvalidValue;
+        match self.format {
             Format::Json => {
-                let mut json = serde_json::Deserializer::from_slice(self.bytes);
-                (ops.deserialize)(&mut <dyn Deserializer>::erase(&mut json))
+                (ops.deserialize)(&mut <dyn Deserializer>::erase(Reader::new(&mut json::parser(self.bytes))))
+                    .map_err(|error| json::locate(self, kind, &serde::de::Error::custom(error)))
             }
-            Format::Binary => {
-                let mut binary = rmp_serde::Deserializer::from_read_ref(self.bytes).with_human_readable();
-                (ops.deserialize)(&mut <dyn Deserializer>::erase(&mut binary))
-            }
-        };
-        value.map_err(|error| self.rejected(ErrorKind::InvalidValue, &error))
+            Format::Binary => (ops.deserialize)(&mut <dyn Deserializer>::erase(&mut Decoder::new(self.bytes)))
+                .map_err(|error| self.error(kind, error)),
+        }
     }
 
     fn kind(self) -> Kind {
@@ -97,7 +101,7 @@ impl<'a> Node<'a> {
             Format::Json if self.bytes.starts_with(b"{") => Kind::Object,
             Format::Json if self.bytes.starts_with(b"[") => Kind::Array,
             Format::Json => Kind::Other,
-            Format::Binary => match binary::take_head(&mut { self.bytes }) {
+            Format::Binary => match take_head(&mut { self.bytes }) {
                 Some(Head::Map(_)) => Kind::Object,
                 Some(Head::Array(_)) => Kind::Array,
                 _ => Kind::Other,
@@ -121,8 +125,8 @@ impl<'a> Node<'a> {
         match self.format {
             Format::Json => json::each_child(rest, &mut pass),
             Format::Binary => {
-                binary::take_head(&mut rest);
-                while !rest.is_empty() && pass(binary::take_value(&mut rest)) {}
+                take_head(&mut rest);
+                while take_value(&mut rest).is_some_and(&mut pass) {}
             }
         }
         outcome

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Node, VALUE_DEPTH, binary};
-use crate::digest::Digest;
+use super::{Node, binary};
+use crate::encoding::{Encoder, Failure};
 use crate::save::value::Value;
 use crate::save::{Error, ErrorKind, Format};
 
@@ -28,7 +28,6 @@ pub(in crate::save) struct Writer {
     pub(in crate::save) format: Format,
     out: Vec<u8>,
     level: Level,
-    digest: Digest,
 }
 
 const IN_MEMORY: &str = "numbers and text can always be written to memory";
@@ -37,7 +36,7 @@ impl Writer {
     pub(in crate::save) fn new(format: Format) -> Self {
         let out = vec![0; if format == Format::Binary { binary::HEADER } else { 0 }];
         let level = Level { style: Style::Inline, is_object: false, count: 0, indent: 0 };
-        Self { format, out, level, digest: Digest::ignoring_order() }
+        Self { format, out, level }
     }
 
     pub(in crate::save) fn finish(mut self) -> Vec<u8> {
@@ -71,13 +70,10 @@ impl Writer {
         }
     }
 
-    fn serialize(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), String> {
+    fn serialize(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Failure> {
         match self.format {
-            Format::Json => serde_json::to_writer(&mut self.out, value).map_err(|error| error.to_string()),
-            // As human-readable, since serde forgets that a format is not within untagged enums.
-            Format::Binary => value
-                .serialize(&mut rmp_serde::Serializer::new(&mut self.out).with_struct_map().with_human_readable())
-                .map_err(|error| error.to_string()),
+            Format::Json => serde_json::to_vec(value).map(|text| self.out.extend(text)).map_err(Failure::new),
+            Format::Binary => value.serialize(Encoder::new(&mut self.out)),
         }
     }
 
@@ -129,31 +125,21 @@ impl Writer {
         result
     }
 
-    /// Writes a component or a state field, and makes sure that a load will give the same value.
+    /// Writes a component or a state field, and makes sure that it will load.
     pub(in crate::save) fn value(&mut self, value: Value<'_>) -> Result<(), Error> {
-        let expected = value.hash(&mut self.digest)?;
         self.begin_value();
-        let (start, format) = (self.out.len(), self.format);
-        let refuse = |what: &str| {
-            let cure = match format {
-                Format::Json => {
-                    "JSON cannot hold NaN, infinities or maps with compound keys: use the binary format for those. \
-                     No format can hold `Some(None)`."
-                }
-                Format::Binary => "Check that the type reads what it writes. No format can hold `Some(None)`.",
-            };
-            Error::new(ErrorKind::Unsavable, format_args!("{what}. {cure}"))
-        };
-        self.serialize(value.serializable()).map_err(|reason| refuse(&reason))?;
-        let written = Node::new(format, &self.out[start..], &self.out[start..]);
-        let unreadable = |error: Error| match error.kind() {
-            ErrorKind::TooLarge => Error::new(ErrorKind::TooLarge, error.reason()),
-            _ => refuse(&format!("the value would not load ({})", error.reason())),
-        };
-        let copy = written.check(VALUE_DEPTH).and_then(|()| written.value(value.ops)).map_err(unreadable)?;
-        match (Value { any: &*copy, ..value }).hash(&mut self.digest)? == expected {
-            true => Ok(()),
-            false => Err(refuse("the value would load as another")),
+        let start = self.out.len();
+        match self.format {
+            Format::Json => value.spelt().and_then(|spelt| self.serialize(&spelt)),
+            Format::Binary => self.serialize(value.serializable()),
         }
+        .map_err(Error::unsavable)?;
+        let written = Node::new(self.format, &self.out[start..], &self.out[start..]);
+        let unreadable = |error: Error| {
+            let reason =
+                format!("the value would not load ({}). Check that its type reads what it writes.", error.reason());
+            Error::new(ErrorKind::Unsavable, reason)
+        };
+        written.check().and_then(|()| written.value(value.ops)).map(drop).map_err(unreadable)
     }
 }
