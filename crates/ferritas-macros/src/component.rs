@@ -7,7 +7,7 @@ use syn::{Data, DeriveInput, Field, Generics, Member, Path, Type, parse_quote, p
 
 use crate::attributes::{Attributes, Index};
 use crate::errors::Errors;
-use crate::{accessors, library_path};
+use crate::options::library_path;
 
 pub struct Component<'a> {
     pub input: &'a DeriveInput,
@@ -31,16 +31,8 @@ pub fn field_name(member: &Member) -> String {
     }
 }
 
-pub fn expand(input: &DeriveInput) -> TokenStream {
-    let errors = Errors::default();
-    let component = Component::new(input, &errors);
-    let (main, markers) = (component.main_impl(), component.marker_impls());
-    let accessors = component.attributes.no_accessors.is_none().then(|| accessors::expand(&component, &errors));
-    quote!(#errors #main #markers #accessors)
-}
-
 impl<'a> Component<'a> {
-    fn new(input: &'a DeriveInput, errors: &Errors) -> Self {
+    pub fn new(input: &'a DeriveInput, errors: &Errors) -> Self {
         let mut attributes = Attributes::parse(input, errors);
         let mut generics = input.generics.clone();
         for syn::LifetimeParam { lifetime, .. } in input.generics.lifetimes() {
@@ -90,7 +82,7 @@ impl<'a> Component<'a> {
         quote!(#[automatically_derived] impl #parameters #library::#name for #ident #arguments #bounds { #body })
     }
 
-    fn main_impl(&self) -> TokenStream {
+    pub fn main_impl(&self) -> TokenStream {
         let Self { attributes, library, .. } = self;
         let name = attributes.name.as_ref().map_or(self.input.ident.unraw().to_string(), |name| name.value());
         let option = |value: Option<TokenStream>| match value {
@@ -109,7 +101,7 @@ impl<'a> Component<'a> {
         let priority = attributes.priority.as_ref().map_or(quote!(0), ToTokens::to_token_stream);
         let indices = attributes.indices.iter().enumerate().map(|(nth, Index { field, primary, .. })| {
             let field = option(field.as_ref().map(|field| field_name(&field.0).into_token_stream()));
-            quote!(#library::__private::IndexDecl::of::<Self, #nth>(#field, #primary))
+            quote!(#library::__private::declare_index::<Self, #nth>(#field, #primary))
         });
         let access = if attributes.key_span().is_some() { quote!(Keyed) } else { quote!(InPlace) };
         let body = quote! {
@@ -129,7 +121,7 @@ impl<'a> Component<'a> {
         self.implement(self.input.ident.span(), quote!(Component), body)
     }
 
-    fn marker_impls(&self) -> TokenStream {
+    pub fn marker_impls(&self) -> TokenStream {
         let (attributes, library, own) = (&self.attributes, &self.library, self.input.ident.span());
         let mut impls = TokenStream::new();
         impls.extend(attributes.key_span().map(|span| self.implement(span, quote!(Key), quote!())));

@@ -7,8 +7,7 @@ use syn::{Data, DeriveInput, Field, Member, Path, parse_quote};
 
 use crate::component::field_name;
 use crate::errors::Errors;
-use crate::library_path;
-use crate::options::{self, bare, each_option, once};
+use crate::options::{self, bare, each_option, library_path, once};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {

@@ -11,9 +11,8 @@ mod options;
 mod reserved;
 
 use proc_macro::TokenStream;
-use proc_macro_crate::{FoundCrate, crate_name};
-use quote::format_ident;
-use syn::{DeriveInput, Path, parse_macro_input, parse_quote};
+use quote::quote;
+use syn::{DeriveInput, parse_macro_input};
 
 /// Makes a struct or an enum a component, and generates its accessors.
 ///
@@ -49,7 +48,11 @@ use syn::{DeriveInput, Path, parse_macro_input, parse_quote};
 /// | `crate = "…"` | the path of ferritas, where another crate re-exports it |
 #[proc_macro_derive(Component, attributes(component))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
-    component::expand(&parse_macro_input!(input as DeriveInput)).into()
+    let (input, errors) = (parse_macro_input!(input as DeriveInput), errors::Errors::default());
+    let component = component::Component::new(&input, &errors);
+    let (main, markers) = (component.main_impl(), component.marker_impls());
+    let accessors = component.attributes.no_accessors.is_none().then(|| accessors::expand(&component, &errors));
+    quote!(#errors #main #markers #accessors).into()
 }
 
 /// Makes a struct of contexts something that features run on, and that can be snapshotted and saved.
@@ -73,13 +76,4 @@ pub fn derive_contexts(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn declare(input: TokenStream) -> TokenStream {
     parse_macro_input!(input as list::Declaration).expand().into()
-}
-
-/// The path of ferritas, under whichever name the user's manifest gives it.
-fn library_path() -> Path {
-    let name = match crate_name("ferritas") {
-        Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
-        Ok(FoundCrate::Itself) | Err(_) => format_ident!("ferritas"),
-    };
-    parse_quote!(::#name)
 }

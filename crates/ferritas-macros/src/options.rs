@@ -6,6 +6,8 @@ use syn::parse::Parser;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Ident, LitStr, Meta, Path, Result, token};
 
+use proc_macro_crate::FoundCrate;
+
 use crate::errors::Errors;
 
 /// Calls `each` for every option inside the attributes called `name`, also after one has failed.
@@ -64,4 +66,13 @@ pub fn not_empty(name: LitStr) -> Result<LitStr> {
 pub fn library(meta: &ParseNestedMeta) -> Result<Path> {
     let path = text("crate", meta)?;
     path.parse().map_err(|_| Error::new(path.span(), "expected the path of ferritas, as in `\"engine::ferritas\"`"))
+}
+
+/// The library, under whatever name the user's manifest gives it.
+pub fn library_path() -> Path {
+    let name = match proc_macro_crate::crate_name("ferritas") {
+        Ok(FoundCrate::Name(name)) => quote::format_ident!("{name}"),
+        Ok(FoundCrate::Itself) | Err(_) => quote::format_ident!("ferritas"),
+    };
+    syn::parse_quote!(::#name)
 }

@@ -43,67 +43,53 @@
 //! | `parallel` | yes | `par_for_each`, on rayon's threads |
 //! | `serde` | yes | the `save` module: saves, checksums and diffs |
 //! | `tracing` | no | a span for each system that runs |
+#![no_std]
 #![warn(missing_docs)]
 
 // The feature exists so that a `no_std` build can come later without breaking anybody.
 #[cfg(not(feature = "std"))]
 compile_error!("ferritas needs its `std` feature: add `features = [\"std\"]` beside `default-features = false`");
 
-#[cfg(feature = "serde")]
 extern crate alloc;
+extern crate std;
 // Lets the derives name the library from within.
 extern crate self as ferritas;
 
-mod accessors;
-mod bits;
-mod collector;
-mod component;
 mod context;
 #[cfg(feature = "serde")]
-mod digest;
-#[cfg(feature = "serde")]
 mod encoding;
-mod entity;
-mod error;
-mod event;
-mod fault;
-mod group;
-mod handles;
+mod fetch;
 mod index;
 pub mod inspect;
 mod macros;
-mod matcher;
-mod pattern;
-mod query;
+mod matching;
+mod observe;
 #[cfg(feature = "serde")]
 pub mod save;
+mod schema;
 mod snapshot;
 mod storage;
 mod system;
-mod terms;
-mod text;
+mod util;
 
-pub use collector::{Batch, Collector, Trigger};
-pub use component::{Component, Flag, Indexed, Key, Listenable, Unique, Writable};
 pub use context::{
-    AnyContext, Bundle, Context, Contexts, CopyComponents, EntityBuilder, EntityMut, EntityRef, Includes, Shared,
-    Visitor,
+    AnyContext, Batch, Bundle, Collector, Context, Contexts, CopyComponents, Edits, EntityBuilder, EntityMut,
+    EntityRef, Event, Inbox, Includes, Listen, Members, On, Others, Query, Shared, Trigger, Visitor,
 };
-pub use entity::{Entity, ParseEntityError};
-pub use error::{Error, ErrorKind};
-pub use event::{Edits, Event, Inbox, Listen, On, Subscription};
 pub use ferritas_macros::{Component, Contexts};
-pub use group::{Group, Members, Selection};
-pub use handles::EntityList;
+pub use fetch::{Iter, QueryData, QueryItem, ReadOnly, Tracked, With, Without};
 pub use index::{Index, KeyLike, Keys, Lookup};
-pub use matcher::Matcher;
-pub use query::{Iter, Others, Query, QueryData, QueryItem, ReadOnly, Tracked, With, Without};
+pub use matching::{Group, Matcher, Selection};
+pub use observe::Subscription;
+pub use schema::{
+    Component, ComponentInfo, ComponentList, ComponentRef, Entity, Error, ErrorKind, Flag, Has, Indexed, Key,
+    Listenable, LocalSchema, ParseEntityError, Schema, Unique, Writable,
+};
 pub use snapshot::{Rewind, Snapshot};
-pub use storage::{ComponentInfo, ComponentRef, Has, LocalSchema, Schema};
+pub use storage::EntityList;
 pub use system::{
     Feature, IntoSystem, Reactive, Stateless, System, for_each_member, on_cleanup, on_initialize, on_tear_down,
 };
-pub use terms::ComponentList;
 
 /// What nearly every program needs: `use ferritas::prelude::*;`
 ///
@@ -123,10 +109,11 @@ pub mod prelude {
 pub mod __private {
     pub use ferritas_macros::declare;
 
-    pub use crate::accessors::*;
-    pub use crate::component::{Cleanup, Meta, copy_key};
+    pub use crate::context::accessors::*;
     pub use crate::context::{IsContext, StateField};
-    pub use crate::index::IndexDecl;
-    pub use crate::storage::{Abilities, Lacking, Local, Probe, SetMember, Threaded, check_schema, thread_safe};
-    pub use crate::text::{concat, utf8};
+    pub use crate::index::declare_index;
+    pub use crate::schema::component::{Cleanup, InPlace, Keyed, Meta, copy_key};
+    pub use crate::schema::kind::{Local, SetMember, Threaded, check_schema, thread_safe};
+    pub use crate::schema::probe::{Abilities, Lacking, Probe};
+    pub use crate::util::const_text::{concat, utf8};
 }

@@ -10,6 +10,17 @@ const TARGET: &str = "target/api";
 
 pub const PRELUDE: &str = "ferritas::prelude::";
 
+/// Users cannot name a trait that seals another, so where it lives is no promise. Each is listed under the path that it
+/// was released with, so that moving it changes no line: its present path, and that one.
+const MOVED_SEALS: [(&str, &str); 6] = [
+    ("ferritas::fetch::term::", "ferritas::query::fetch::"),
+    ("ferritas::index::hashed::Compare", "ferritas::index::Compare"),
+    ("ferritas::matching::group::Resolve", "ferritas::group::Resolve"),
+    ("ferritas::schema::component::NotAKey", "ferritas::component::NotAKey"),
+    ("ferritas::schema::terms::Listed", "ferritas::terms::Listed"),
+    ("ferritas::storage::handle_list::Spanned", "ferritas::handles::Spanned"),
+];
+
 pub fn of(name: &str) -> Result<String> {
     let status = Command::new("rustup")
         .args(["run", "nightly", "cargo", "rustdoc", "--lib", "--all-features", "--target-dir", TARGET, "-p", name])
@@ -29,6 +40,7 @@ pub fn of(name: &str) -> Result<String> {
 
 /// What a line promises to users, without repeats and private details.
 fn promise(line: &str) -> Option<String> {
+    let line = &MOVED_SEALS.iter().fold(line.to_owned(), |line, (present, released)| line.replace(present, released));
     let is_impl_of = |names: &[&str]| names.iter().any(|name| line.contains(&format!("::{name} for ")));
     if is_impl_of(&["Freeze", "Unpin", "UnsafeUnpin", "UnwindSafe", "RefUnwindSafe"]) {
         return None;

@@ -1,17 +1,14 @@
 //! Putting an entity together before it is spawned.
 
-use std::fmt;
+use core::fmt;
 
 use super::Context;
-use crate::component::Component;
-use crate::entity::Entity;
-use crate::error::{Error, OrPanic};
-use crate::storage::{Has, Schema};
+use crate::schema::{Component, Entity, Error, Has, OrPanic, RawEntity, Schema};
 
 /// Gathers the components of a new entity; see [`Context::build`]. Dropping it spawns nothing.
 #[must_use = "end with `spawn` to create the entity"]
 pub struct EntityBuilder<'a, C: Schema> {
-    /// The components wait in their columns' hands, and are listed in the context's scratch.
+    /// The components wait in their columns' staging slots, and are listed in the context's scratch.
     context: &'a mut Context<C>,
 }
 
@@ -36,9 +33,11 @@ impl<C: Schema> Context<C> {
     /// ```
     #[track_caller]
     pub fn build(&mut self) -> EntityBuilder<'_, C> {
-        self.catch_up().or_panic();
-        self.drop_all_held();
-        self.fault.resume();
+        let ready = self.core.call(|call| {
+            call.core.unstage_all();
+            Ok(())
+        });
+        ready.or_panic();
         EntityBuilder { context: self }
     }
 }
@@ -49,10 +48,7 @@ impl<C: Schema> EntityBuilder<'_, C> {
     where
         C: Has<T>,
     {
-        if !self.context.scratch.components.contains(&C::INDEX) {
-            self.context.scratch.components.push(C::INDEX);
-        }
-        self.context.storage.hold(value);
+        self.context.core.stage_for_spawn(C::INDEX, &mut Some(value));
         self
     }
 
@@ -68,23 +64,23 @@ impl<C: Schema> EntityBuilder<'_, C> {
 
     /// Like [`spawn`](Self::spawn), but returns the error.
     pub fn try_spawn(self) -> Result<Entity<C>, Error> {
-        let outcome = self.context.spawn_held();
-        self.context.finish().and(outcome)
+        self.context.core.resume_call(|call| call.spawn_staged()).map(RawEntity::typed)
     }
 }
 
 impl<C: Schema> Drop for EntityBuilder<'_, C> {
     fn drop(&mut self) {
-        while let Some(index) = self.context.scratch.components.pop() {
-            self.context.storage.drop_held(index);
+        while let Some(column) = self.context.core.scratch.staged.pop() {
+            self.context.core.storage.unstage(column);
         }
     }
 }
 
 impl<C: Schema> fmt::Debug for EntityBuilder<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let held = self.context.scratch.components.iter().filter_map(|&index| self.context.storage.held(index));
+        let core = &self.context.core;
+        let staged = core.scratch.staged.iter().filter_map(|&column| core.storage.staged(column));
         f.write_str("EntityBuilder ")?;
-        f.debug_list().entries(held).finish()
+        f.debug_list().entries(staged).finish()
     }
 }

@@ -1,8 +1,9 @@
 //! The components that an entity is spawned with.
 
-use crate::component::Component;
-use crate::storage::{Has, Schema, Storage};
-use crate::terms::{Listed, for_tuples};
+use super::untyped::Core;
+use crate::schema::terms::{Listed, for_tuples};
+use crate::schema::{Component, Has, Schema};
+use crate::storage::{Slot, TypedStorage};
 
 /// One component of the context `C`, or a tuple of up to 12; tuples may nest.
 #[diagnostic::on_unimplemented(
@@ -17,36 +18,36 @@ pub trait Parts<C: Schema>: Listed<C> + Sized {
     const DISTINCT: () = Self::TERMS.refuse_repeats::<C>();
 
     /// How closely the most closely watched of the components is watched.
-    fn watch(storage: &Storage<C>) -> u8;
+    fn watch(storage: &TypedStorage<C>) -> u8;
 
-    fn insert(self, storage: &mut Storage<C>, slot: usize);
+    fn insert(self, storage: &mut TypedStorage<C>, slot: Slot);
 
-    /// Puts each component in its column's hand.
-    fn hold(self, storage: &mut Storage<C>);
+    /// Puts each component in its column's staging slot.
+    fn stage(self, core: &mut Core);
 
-    fn take_held(storage: &mut Storage<C>) -> Option<Self>;
+    fn take_staged(core: &mut Core) -> Option<Self>;
 }
 
 impl<C: Has<T>, T: Component> Bundle<C> for T {}
 
 impl<C: Has<T>, T: Component> Parts<C> for T {
     #[inline(always)]
-    fn watch(storage: &Storage<C>) -> u8 {
+    fn watch(storage: &TypedStorage<C>) -> u8 {
         storage.column_of::<T>().watch
     }
 
     #[inline(always)]
-    fn insert(self, storage: &mut Storage<C>, slot: usize) {
+    fn insert(self, storage: &mut TypedStorage<C>, slot: Slot) {
         // The slot is new and bundles have no repeats, so this is never refused.
-        _ = storage.insert(slot, self);
+        storage.insert(slot, self);
     }
 
-    fn hold(self, storage: &mut Storage<C>) {
-        storage.hold(self);
+    fn stage(self, core: &mut Core) {
+        core.stage_for_spawn(C::INDEX, &mut Some(self));
     }
 
-    fn take_held(storage: &mut Storage<C>) -> Option<Self> {
-        storage.take_held()
+    fn take_staged(core: &mut Core) -> Option<Self> {
+        core.storage.take_staged(C::INDEX)
     }
 }
 
@@ -56,23 +57,23 @@ macro_rules! bundle_tuple {
 
         impl<C: Schema, $($type: Parts<C>),*> Parts<C> for ($($type,)*) {
             #[inline(always)]
-            fn watch(_storage: &Storage<C>) -> u8 {
+            fn watch(_storage: &TypedStorage<C>) -> u8 {
                 0 $(| $type::watch(_storage))*
             }
 
             #[inline(always)]
-            fn insert(self, _storage: &mut Storage<C>, _slot: usize) {
+            fn insert(self, _storage: &mut TypedStorage<C>, _slot: Slot) {
                 let ($($value,)*) = self;
                 $($value.insert(_storage, _slot);)*
             }
 
-            fn hold(self, _storage: &mut Storage<C>) {
+            fn stage(self, _core: &mut Core) {
                 let ($($value,)*) = self;
-                $($value.hold(_storage);)*
+                $($value.stage(_core);)*
             }
 
-            fn take_held(_storage: &mut Storage<C>) -> Option<Self> {
-                Some(($($type::take_held(_storage)?,)*))
+            fn take_staged(_core: &mut Core) -> Option<Self> {
+                Some(($($type::take_staged(_core)?,)*))
             }
         }
     };

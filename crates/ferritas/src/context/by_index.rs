@@ -1,24 +1,24 @@
 //! Components by their lookup index, for tools that do not know the types.
 
-use std::any::Any;
+use core::any::Any;
 
 use super::Context;
 use super::refusal::Verb;
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, OrPanic};
-use crate::matcher::component_at;
-use crate::storage::{ComponentRef, Schema};
+use super::untyped::Core;
+use crate::matching::component_at;
+use crate::schema::{ComponentRef, Entity, Error, OrPanic, RawEntity, Schema};
+use crate::util::prelude::*;
 
 impl<C: Schema> Context<C> {
     /// Every component of `entity`, in declared order.
     pub fn components_of(&self, entity: Entity<C>) -> impl Iterator<Item = ComponentRef<'_>> {
-        let indices = self.contains(entity).then(|| self.storage.components_of(entity.slot()));
-        indices.into_iter().flatten().filter_map(move |index| self.storage.value(index, entity.slot()))
+        self.core.components_of(entity.raw)
     }
 
     /// The component of `entity` at a [lookup index](Schema::components), if there is such a one and it has it.
     pub fn get_by_index(&self, entity: Entity<C>, index: usize) -> Option<ComponentRef<'_>> {
-        (self.contains(entity) && index < C::components().len()).then(|| self.storage.value(index, entity.slot()))?
+        let slot = self.core.storage.slots.find(entity.raw).filter(|_| index < C::components().len())?;
+        self.core.storage.value(index, slot)
     }
 
     /// As [`add`](Self::add), by lookup index. It also panics if the index or the value's type is wrong.
@@ -51,17 +51,20 @@ impl<C: Schema> Context<C> {
 
     /// Like [`remove_by_index`](Self::remove_by_index), but returns the error.
     pub fn try_remove_by_index(&mut self, entity: Entity<C>, index: usize) -> Result<(), Error> {
-        component_at::<C>(index)?;
-        self.remove_in_general(entity, index)
+        component_at(self.core.schema(), index)?;
+        self.core.remove(entity.raw, index)
     }
 
     fn put_boxed(&mut self, entity: Entity<C>, index: usize, value: Box<dyn Any>, verb: Verb) -> Result<(), Error> {
-        let info = component_at::<C>(index)?;
-        self.catch_up()?;
-        if !self.storage.hold_boxed(index, value) {
-            let why = format!("the value is of another type. Pass a boxed `{}`.", info.type_name());
-            return Err(self.refuse(ErrorKind::WrongType, verb, index, Some(entity), &why));
-        }
-        self.change_and_finish(entity, index, verb)
+        component_at(self.core.schema(), index)?;
+        self.core.put(entity.raw, index, verb, &mut Some(value))
+    }
+}
+
+impl Core {
+    pub(super) fn components_of(&self, entity: RawEntity) -> impl Iterator<Item = ComponentRef<'_>> {
+        let storage = &self.storage;
+        let values = move |slot| storage.components_of(slot).filter_map(move |column| storage.value(column, slot));
+        storage.slots.find(entity).into_iter().flat_map(values)
     }
 }

@@ -1,10 +1,13 @@
 //! Several contexts as the fields of one struct.
 
-use std::fmt;
+use core::any::{Any, TypeId, type_name};
+use core::fmt;
 
 use super::Context;
-use crate::error::{Error, OrPanic};
-use crate::storage::{ComponentInfo, Schema, SerdeOps};
+use super::events::ListenerRound;
+use super::untyped::Core;
+use crate::schema::{ComponentInfo, Error, OrPanic, Schema, SerdeOps};
+use crate::util::prelude::*;
 
 /// Says that a `T` can be borrowed from `Self`: every type includes itself, and a
 /// [`Contexts`](trait@Contexts) struct each of its contexts.
@@ -132,7 +135,7 @@ pub trait Contexts: Sized + 'static {
 
     /// Like [`reset`](Self::reset), but returns the error if an edit that a handler queues is refused.
     fn try_reset(&mut self) -> Result<(), Error> {
-        each_context(self, Chore::Reset)
+        each_core(self, &mut Core::reset)
     }
 
     /// Runs the edits that wait in each context's [`Inbox`](crate::Inbox).
@@ -147,18 +150,18 @@ pub trait Contexts: Sized + 'static {
 
     /// Like [`apply_inbox`](Self::apply_inbox), but returns the error.
     fn try_apply_inbox(&mut self) -> Result<(), Error> {
-        each_context(self, Chore::Inbox)
+        each_core(self, &mut Core::run_inbox)
     }
 
     /// Tells the listeners of all contexts what has changed since they last ran, lowest priority first.
     fn notify_listeners(&mut self) {
-        crate::event::notify_listeners(self);
+        notify_listeners(self);
     }
 
     /// While listeners are withheld, changes pile up. Afterwards they hear the net change: nothing of
     /// what came and went meanwhile. Withhold them during the frames that a rollback plays again.
     fn withhold_listeners(&mut self, withhold: bool) {
-        each_context(self, Chore::Withhold(withhold)).or_panic();
+        Self::visit(&mut EachField(&mut |field| (field.core_mut)(self).listeners.withhold(withhold)));
     }
 
     /// Does what the `cleanup` attributes of the components ask for.
@@ -169,7 +172,7 @@ pub trait Contexts: Sized + 'static {
 
     /// Like [`run_cleanups`](Self::run_cleanups), but returns the error if an edit that a handler queues is refused.
     fn try_run_cleanups(&mut self) -> Result<(), Error> {
-        each_context(self, Chore::CleanUp)
+        each_core(self, &mut Core::clean_up)
     }
 }
 
@@ -195,44 +198,49 @@ impl<W> Visitor<W> for List<'_, W> {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Chore {
-    Reset,
-    Inbox,
-    Withhold(bool),
-    CleanUp,
+/// Borrows one context of a `W`, without its kind as a type.
+struct ContextField<W> {
+    core_mut: fn(&mut W) -> &mut Core,
+    context_mut: fn(&mut W) -> &mut dyn Any,
 }
 
-struct Each<'a, W> {
-    world: &'a mut W,
-    chore: Chore,
-    outcome: Result<(), Error>,
-}
+struct EachField<'a, W>(&'a mut dyn FnMut(ContextField<W>));
 
-impl<W> Visitor<W> for Each<'_, W> {
+impl<W> Visitor<W> for EachField<'_, W> {
+    #[inline]
     fn context<C: Schema>(&mut self, _: &'static str)
     where
         W: Includes<Context<C>>,
     {
-        let context = self.world.part_mut();
-        if self.outcome.is_ok() {
-            self.outcome = match self.chore {
-                Chore::Reset => context.try_reset(),
-                Chore::Inbox => context.run_inbox(),
-                Chore::CleanUp => context.clean_up(),
-                Chore::Withhold(withhold) => {
-                    context.listeners.withheld = withhold;
-                    context.listeners.net_only |= withhold;
-                    Ok(())
-                }
-            };
-        }
+        self.0(ContextField { core_mut: |world| &mut world.part_mut().core, context_mut: |world| world.part_mut() });
     }
 }
 
 /// Stops at the first error.
-fn each_context<W: Contexts>(world: &mut W, chore: Chore) -> Result<(), Error> {
-    let mut each = Each { world, chore, outcome: Ok(()) };
-    W::visit(&mut each);
-    each.outcome
+#[inline]
+fn each_core<W: Contexts>(world: &mut W, action: &mut dyn FnMut(&mut Core) -> Result<(), Error>) -> Result<(), Error> {
+    let mut outcome = Ok(());
+    W::visit(&mut EachField(&mut |field| {
+        if outcome.is_ok() {
+            outcome = action((field.core_mut)(world));
+        }
+    }));
+    outcome
+}
+
+/// Runs the listeners of all contexts in one order of priority.
+fn notify_listeners<W: Contexts>(world: &mut W) {
+    let mut round = ListenerRound::default();
+    while round.next_step() {
+        W::visit(&mut EachField(&mut |field| {
+            while let Some(delivery) = round.step((field.core_mut)(world)) {
+                let takes_world = delivery.takes(TypeId::of::<W>());
+                round.deliver(
+                    delivery,
+                    if takes_world { &mut *world } else { (field.context_mut)(world) },
+                    type_name::<W>(),
+                );
+            }
+        }));
+    }
 }

@@ -2,18 +2,16 @@
 //!
 //! These types keep few methods of their own: each one takes a name away from components.
 
-use std::fmt;
+use core::fmt;
 
 use super::Context;
-use crate::component::{Component, Flag};
-use crate::entity::Entity;
-use crate::storage::{Has, Schema};
+use crate::schema::{Component, Entity, Flag, Has, Schema};
 
 /// An entity to read, with accessors such as `position()`; see [`Context::entity`].
 ///
 /// Its `Debug` lists the components.
 pub struct EntityRef<'a, C: Schema> {
-    pub(crate) context: &'a Context<C>,
+    pub(super) context: &'a Context<C>,
     entity: Entity<C>,
 }
 
@@ -21,7 +19,7 @@ pub struct EntityRef<'a, C: Schema> {
 ///
 /// Each method is short for that of the [`Context`], which also has its `try_` form.
 pub struct EntityMut<'a, C: Schema> {
-    pub(crate) context: &'a mut Context<C>,
+    pub(super) context: &'a mut Context<C>,
     entity: Entity<C>,
 }
 
@@ -76,7 +74,7 @@ macro_rules! readers {
 
 impl<'a, C: Schema> EntityRef<'a, C> {
     #[inline(always)]
-    pub(crate) fn new(context: &'a Context<C>, entity: Entity<C>) -> Self {
+    fn new(context: &'a Context<C>, entity: Entity<C>) -> Self {
         Self { context, entity }
     }
 
@@ -160,7 +158,7 @@ impl<C: Schema> Copy for EntityRef<'_, C> {}
 /// As in `Game entity 12 [Position { x: 1, y: 2 }, Movable]`.
 impl<C: Schema> fmt::Debug for EntityRef<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ", self.context.describe(self.entity))?;
+        write!(f, "{} ", self.context.core.describe(self.entity.raw))?;
         if self.exists() {
             f.debug_list().entries(self.context.components_of(self.entity)).finish()
         } else {

@@ -1,16 +1,14 @@
 //! Names of entities.
 
-use std::sync::Arc;
-
-use foldhash::HashMap;
+use alloc::sync::Arc;
 
 use super::Context;
-use crate::entity::Entity;
-use crate::error::{Error, OrPanic};
-use crate::storage::Schema;
+use super::untyped::Core;
+use crate::schema::{Entity, Error, OrPanic, RawEntity, Schema};
+use crate::util::prelude::*;
 
-/// By slot.
-pub(crate) type Names = HashMap<u32, Arc<str>>;
+/// Of live entities only.
+pub(crate) type Names = HashMap<RawEntity, Arc<str>>;
 
 impl<C: Schema> Context<C> {
     /// Gives `entity` a name for errors, tools and [`find_by_name`](Self::find_by_name), or with `""`
@@ -26,35 +24,50 @@ impl<C: Schema> Context<C> {
 
     /// Like [`rename`](Self::rename), but returns the error.
     pub fn try_rename(&mut self, entity: Entity<C>, name: &str) -> Result<(), Error> {
-        self.expect_alive(entity, "name")?;
-        if name.is_empty() {
-            self.names.remove(&entity.raw.slot);
-        } else {
-            self.attached.insert(entity.slot());
-            self.names.insert(entity.raw.slot, name.into());
-        }
-        Ok(())
+        self.core.rename(entity.raw, name)
     }
 
     /// The name of `entity`, if it has one.
     pub fn name_of(&self, entity: Entity<C>) -> Option<&str> {
-        self.names.get(&entity.raw.slot).filter(|_| self.contains(entity)).map(|name| &**name)
-    }
-
-    fn each_name(&self) -> impl Iterator<Item = (Entity<C>, &str)> {
-        self.names.iter().map(|(&slot, name)| (self.storage.slots.entity(slot as usize).typed(), &**name))
+        self.core.name_of(entity.raw)
     }
 
     /// Every entity that has a name, sorted by handle.
     pub fn named_entities(&self) -> impl ExactSizeIterator<Item = (Entity<C>, &str)> {
-        let mut named: Vec<_> = self.each_name().collect();
-        named.sort_unstable();
-        named.into_iter()
+        self.core.named_entities().into_iter().map(|(entity, name)| (entity.typed(), name))
     }
 
     /// The oldest entity with this name. It looks through all that have one; an index is faster for many.
     pub fn find_by_name(&self, name: &str) -> Option<Entity<C>> {
-        let found = self.each_name().filter(|&(entity, own)| own == name && self.contains(entity));
-        found.map(|(entity, _)| entity).min_by_key(|&entity| self.creation_index(entity))
+        self.core.find_by_name(name).map(RawEntity::typed)
+    }
+}
+
+impl Core {
+    fn rename(&mut self, entity: RawEntity, name: &str) -> Result<(), Error> {
+        let slot = self.expect_alive(entity, "name")?;
+        if name.is_empty() {
+            self.names.remove(&entity);
+        } else {
+            self.attached.insert(slot.index());
+            self.names.insert(entity, name.into());
+        }
+        self.observers.mark_trackers(self.observers.existence(), [(slot.block(), slot.bit())].into_iter());
+        Ok(())
+    }
+
+    pub(crate) fn name_of(&self, entity: RawEntity) -> Option<&str> {
+        self.names.get(&entity).map(|name| &**name)
+    }
+
+    fn named_entities(&self) -> Vec<(RawEntity, &str)> {
+        let mut named: Vec<_> = self.names.iter().map(|(&entity, name)| (entity, &**name)).collect();
+        named.sort_unstable();
+        named
+    }
+
+    fn find_by_name(&self, name: &str) -> Option<RawEntity> {
+        let found = self.names.iter().filter(|&(_, own)| **own == *name).map(|(&entity, _)| entity);
+        found.min_by_key(|&entity| self.storage.slots.creation_index(entity))
     }
 }

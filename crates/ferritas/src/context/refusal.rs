@@ -1,9 +1,9 @@
 //! The texts of refused changes.
 
-use super::Context;
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind};
-use crate::storage::Schema;
+use super::untyped::Core;
+use crate::schema::{Error, ErrorKind, RawEntity};
+use crate::storage::Slot;
+use crate::util::prelude::*;
 
 /// A call that changes one component.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,21 +15,21 @@ pub(crate) enum Verb {
     Read,
 }
 
-impl<C: Schema> Context<C> {
+impl Core {
     /// As in `Game entity 12`.
-    pub(crate) fn describe(&self, entity: Entity<C>) -> String {
+    pub(super) fn describe(&self, entity: RawEntity) -> String {
         let name = self.name_of(entity).map_or(String::new(), |name| format!(" ({name})"));
-        match self.storage.slots.creation_index(entity.raw) {
-            Some(creation_index) => format!("{} entity {creation_index}{name}", C::NAME),
-            None => format!("{} entity #{entity}", C::NAME),
+        match self.storage.slots.creation_index(entity) {
+            Some(creation_index) => format!("{} entity {creation_index}{name}", self.schema().name),
+            None => format!("{} entity #{entity}", self.schema().name),
         }
     }
 
     /// As in `add Position to Game entity 12`. Without an entity, the call is a spawn.
-    fn attempt(&self, verb: Verb, index: usize, entity: Option<Entity<C>>) -> String {
-        let component = C::components()[index].name();
+    fn attempt(&self, verb: Verb, column: usize, entity: Option<RawEntity>) -> String {
+        let component = self.schema().components[column].name();
         let Some(entity) = entity.map(|entity| self.describe(entity)) else {
-            return format!("spawn a {} entity with {component}", C::NAME);
+            return format!("spawn a {} entity with {component}", self.schema().name);
         };
         match verb {
             Verb::Add => format!("add {component} to {entity}"),
@@ -41,38 +41,38 @@ impl<C: Schema> Context<C> {
     }
 
     #[cold]
-    pub(crate) fn refuse(
+    pub(super) fn refuse(
         &self,
         kind: ErrorKind,
         verb: Verb,
-        index: usize,
-        entity: Option<Entity<C>>,
+        column: usize,
+        entity: Option<RawEntity>,
         why: &str,
     ) -> Error {
-        let message = format!("cannot {}: {why}", self.attempt(verb, index, entity));
-        Error::new(kind, message).about(C::components()[index].name())
+        let message = format!("cannot {}: {why}", self.attempt(verb, column, entity));
+        Error::new(kind, message).about(self.schema().components[column].name())
     }
 
     /// The error for a `verb` that failed because the entity is dead, or has or lacks the component.
     #[cold]
-    pub(crate) fn refuse_state(&self, verb: Verb, index: usize, entity: Entity<C>) -> Error {
+    pub(super) fn refuse_state(&self, verb: Verb, column: usize, entity: RawEntity) -> Error {
         let (kind, why) = match verb {
-            _ if !self.contains(entity) => (ErrorKind::DeadEntity, DEAD),
+            _ if !self.storage.slots.contains(entity) => (ErrorKind::DeadEntity, DEAD),
             Verb::Add => (ErrorKind::AlreadyPresent, "it already has one. Use `replace` to overwrite it."),
             Verb::Read => (ErrorKind::Absent, "it has none. Use `get`, which returns an `Option`."),
             _ => (ErrorKind::Absent, "it has none. Check with `has` first."),
         };
-        self.refuse(kind, verb, index, Some(entity), why)
+        self.refuse(kind, verb, column, Some(entity), why)
     }
 
-    /// `action` completes "cannot … Game entity 12".
+    /// The slot of `entity`. `action` completes "cannot … Game entity 12".
     #[inline]
-    pub(crate) fn expect_alive(&self, entity: Entity<C>, action: &str) -> Result<(), Error> {
-        if self.contains(entity) { Ok(()) } else { Err(self.refuse_dead(entity, action)) }
+    pub(super) fn expect_alive(&self, entity: RawEntity, action: &str) -> Result<Slot, Error> {
+        self.storage.slots.find(entity).ok_or_else(|| self.refuse_dead(entity, action))
     }
 
     #[cold]
-    fn refuse_dead(&self, entity: Entity<C>, action: &str) -> Error {
+    fn refuse_dead(&self, entity: RawEntity, action: &str) -> Error {
         Error::new(ErrorKind::DeadEntity, format!("cannot {action} {}: {DEAD}", self.describe(entity)))
     }
 }

@@ -1,18 +1,16 @@
 //! Records of who still needs an entity.
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Context;
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, OrPanic};
-use crate::event::{Event, Kind};
-use crate::storage::Schema;
+use super::untyped::Core;
+use crate::schema::{Entity, Error, ErrorKind, OrPanic, RawEntity, Schema};
+use crate::util::prelude::*;
 
 /// No list of owners is empty.
-pub(super) type Retains<C> = HashMap<Entity<C>, SmallVec<[Cow<'static, str>; 2]>>;
+pub(super) type Retains = HashMap<RawEntity, SmallVec<[Cow<'static, str>; 2]>>;
 
 impl<C: Schema> Context<C> {
     /// Records that `owner` needs `entity`, so that leaks can be found and [`On::Released`](crate::On::Released)
@@ -28,16 +26,7 @@ impl<C: Schema> Context<C> {
 
     /// Like [`retain`](Self::retain), but returns the error.
     pub fn try_retain(&mut self, entity: Entity<C>, owner: impl Into<Cow<'static, str>>) -> Result<(), Error> {
-        let owner = owner.into();
-        if !self.retains.contains_key(&entity) {
-            self.expect_alive(entity, "retain")?;
-        }
-        if self.owners(entity).any(|other| other == owner) {
-            let message = format!("cannot retain {}: `{owner}` already does. Release it first.", self.describe(entity));
-            return Err(Error::new(ErrorKind::AlreadyRetained, message));
-        }
-        self.retains.entry(entity).or_default().push(owner);
-        Ok(())
+        self.core.retain(entity.raw, owner.into())
     }
 
     /// Ends a [`retain`](Self::retain), also after the entity has been destroyed.
@@ -52,31 +41,60 @@ impl<C: Schema> Context<C> {
 
     /// Like [`release`](Self::release), but returns the error.
     pub fn try_release(&mut self, entity: Entity<C>, owner: &str) -> Result<(), Error> {
-        self.catch_up()?;
-        let Some(position) = self.owners(entity).position(|other| other == owner) else {
-            let message =
-                format!("cannot release {}: `{owner}` does not retain it. Check with `owners`.", self.describe(entity));
-            return Err(Error::new(ErrorKind::NotRetained, message));
-        };
-        let owners = self.retains.entry(entity).or_default();
-        owners.remove(position);
-        if owners.is_empty() {
-            self.retains.remove(&entity);
-            if !self.contains(entity) {
-                self.fire_context(Kind::Released, Event::of(entity));
-            }
-        }
-        self.finish()
+        self.core.release(entity.raw, owner)
     }
 
     /// Who retains `entity`, in the order they did.
     pub fn owners(&self, entity: Entity<C>) -> impl ExactSizeIterator<Item = &str> {
-        self.retains.get(&entity).map_or(&[][..], |owners| owners).iter().map(|owner| &**owner)
+        self.core.owners(entity.raw)
     }
 
     /// The destroyed entities that somebody still retains, sorted by handle.
     pub fn retained_entities(&self) -> Vec<Entity<C>> {
-        let mut entities: Vec<_> = self.retains.keys().copied().filter(|&entity| !self.contains(entity)).collect();
+        Entity::typed_slice(&self.core.retained_entities()).to_vec()
+    }
+}
+
+impl Core {
+    fn retain(&mut self, entity: RawEntity, owner: Cow<'static, str>) -> Result<(), Error> {
+        if !self.retains.contains_key(&entity) {
+            self.expect_alive(entity, "retain")?;
+        }
+        if self.owners(entity).any(|other| other == owner) {
+            let message = format!("cannot retain {}: `{owner}` already does. Release it first.", self.describe(entity));
+            return Err(Error::new(ErrorKind::AlreadyRetained, message));
+        }
+        self.retains.entry(entity).or_default().push(owner);
+        Ok(())
+    }
+
+    fn release(&mut self, entity: RawEntity, owner: &str) -> Result<(), Error> {
+        self.call(|call| {
+            let core = &mut *call.core;
+            let Some(position) = core.owners(entity).position(|other| other == owner) else {
+                let entity = core.describe(entity);
+                let message = format!("cannot release {entity}: `{owner}` does not retain it. Check with `owners`.");
+                return Err(Error::new(ErrorKind::NotRetained, message));
+            };
+            let owners = core.retains.entry(entity).or_default();
+            owners.remove(position);
+            if owners.is_empty() {
+                core.retains.remove(&entity);
+                if !core.storage.slots.contains(entity) {
+                    call.tell_of_released(entity);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn owners(&self, entity: RawEntity) -> impl ExactSizeIterator<Item = &str> {
+        self.retains.get(&entity).map_or(&[][..], |owners| owners).iter().map(|owner| &**owner)
+    }
+
+    fn retained_entities(&self) -> Vec<RawEntity> {
+        let mut entities: Vec<_> =
+            self.retains.keys().copied().filter(|&it| !self.storage.slots.contains(it)).collect();
         entities.sort_unstable();
         entities
     }

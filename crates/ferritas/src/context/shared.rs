@@ -1,12 +1,12 @@
 //! The opt-in shared instance.
 
-use std::fmt;
-use std::sync::Mutex;
+use core::fmt;
 use std::thread::{self, ThreadId};
 
-use crate::error::{Error, ErrorKind, OrPanic};
-use crate::fault::lock;
-use crate::text::short_name;
+use crate::schema::{Error, ErrorKind, OrPanic};
+use crate::util::platform::{Mutex, lock};
+use crate::util::prelude::*;
+use crate::util::short_name;
 
 /// An instance that any code can reach, made on first use: `static WORLD: Shared<World> = Shared::new(World::default);`
 ///

@@ -1,26 +1,24 @@
 //! Unique components, reached through the context.
 
 use super::Context;
-use crate::component::Unique;
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, OrPanic};
-use crate::storage::{Has, Schema};
-use crate::text::ConstText;
+use crate::schema::{Entity, Error, ErrorKind, Has, OrPanic, Schema, Unique};
+use crate::util::const_text::ConstText;
+use crate::util::prelude::*;
 
 /// Creating or destroying an entity changes later handles, which a transient component must not.
 #[track_caller]
 const fn refuse_transient<T: Unique>() {
     if T::META.transient {
-        let cure = "` is transient, so it cannot have an entity of its own. Add it to an entity that exists anyway.";
-        ConstText::refuse(&["`", T::NAME, cure]);
+        let fix = "` is transient, so it cannot have an entity of its own. Add it to an entity that exists anyway.";
+        ConstText::refuse(&["`", T::NAME, fix]);
     }
 }
 
 #[cold]
-pub(crate) fn no_unique<C: Schema, T: Unique>(verb: &str) -> Error {
+pub(super) fn no_unique(context: &str, component: &'static str, verb: &str) -> Error {
     let message =
-        format!("cannot {verb} {}: no {} entity has it. Set it first, or check with `unique`.", T::NAME, C::NAME);
-    Error::new(ErrorKind::Absent, message).about(T::NAME)
+        format!("cannot {verb} {component}: no {context} entity has it. Set it first, or check with `unique`.");
+    Error::new(ErrorKind::Absent, message).about(component)
 }
 
 impl<C: Schema> Context<C> {
@@ -30,7 +28,7 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        self.storage.get(self.storage.column_of::<T>().holder()?)
+        self.typed_storage().get(self.typed_storage().column_of::<T>().unique_slot()?)
     }
 
     /// The entity that has a unique component.
@@ -39,7 +37,7 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        Some(self.storage.slots.entity(self.storage.column_of::<T>().holder()?).typed())
+        Some(self.core.storage.slots.entity(self.typed_storage().column_of::<T>().unique_slot()?).typed())
     }
 
     /// Spawns an entity for a unique component.
@@ -78,7 +76,7 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        self.catch_up()?;
+        self.core.catch_up()?;
         match self.unique_entity::<T>() {
             Some(entity) => self.try_replace(entity, value).map(|()| entity),
             None => self.try_set_unique(value),
@@ -103,8 +101,8 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        self.catch_up()?;
-        self.try_modify(self.unique_entity::<T>().ok_or_else(|| no_unique::<C, T>("modify"))?, edit)
+        self.core.catch_up()?;
+        self.try_modify(self.unique_entity::<T>().ok_or_else(|| no_unique(C::NAME, T::NAME, "modify"))?, edit)
     }
 
     /// Removes a unique component, and destroys its entity if that has no others but transient ones.
@@ -125,10 +123,9 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        self.catch_up()?;
-        let entity = self.unique_entity::<T>().ok_or_else(|| no_unique::<C, T>("remove"))?;
-        let simulated =
-            self.storage.components_of(entity.slot()).filter(|&index| !C::components()[index].is_transient()).count();
+        self.core.catch_up()?;
+        let entity = self.unique_entity::<T>().ok_or_else(|| no_unique(C::NAME, T::NAME, "remove"))?;
+        let simulated = self.core.components_of(entity.raw).filter(|value| !value.info().is_transient()).count();
         if !T::META.transient && simulated == 1 { self.try_destroy(entity) } else { self.try_remove::<T>(entity) }
     }
 }

@@ -2,17 +2,16 @@
 
 mod collector;
 
-use std::fmt;
-use std::sync::Arc;
+use core::fmt;
 
 pub use collector::CollectorInfo;
 
-use crate::bits::{locate, ones};
+pub use crate::context::CollectorId;
 use crate::context::Context;
-use crate::entity::Entity;
-use crate::matcher::Matcher;
-use crate::storage::Schema;
-pub use crate::system::{Activity, BatchInfo, CollectorId, Debugger, Phase, SystemId, SystemInfo, Timing};
+use crate::matching::Matcher;
+use crate::schema::{Entity, Schema};
+use crate::storage::Slot;
+pub use crate::system::{Activity, BatchInfo, Debugger, Phase, SystemId, SystemInfo, Timing};
 
 /// A look inside a context, for tools; see [`Context::inspect`].
 pub struct Inspect<'a, C: Schema>(&'a Context<C>);
@@ -27,30 +26,29 @@ impl<C: Schema> Context<C> {
 impl<'a, C: Schema> Inspect<'a, C> {
     /// The slots that wait for a new entity.
     pub fn reusable_slots(&self) -> usize {
-        self.0.storage.slots.reusable()
+        self.0.core().storage().slots.reusable()
     }
 
     /// For each component in declared order, the bytes of its pool, without what the values own.
     pub fn component_bytes(&self) -> impl Iterator<Item = usize> + use<'a, C> {
-        let storage = &self.0.storage;
+        let storage = self.0.core().storage();
         (0..C::components().len()).map(|index| storage.column(index).bytes())
     }
 
     /// For each index, its name and its number of keys.
     pub fn indices(&self) -> impl Iterator<Item = (&'a str, usize)> + use<'a, C> {
-        self.0.indices.iter().map(|index| (&*index.name, index.table.len()))
+        self.0.core().indices().iter().map(|index| (&*index.name, index.key_count()))
     }
 
     /// The number of handlers that are subscribed, to the context, its groups or its entities.
     pub fn handler_count(&self) -> usize {
-        self.0.handlers.active()
+        self.0.core().handler_count()
     }
 
     /// Every collector, those of reactive systems included.
     pub fn collectors(&self) -> impl Iterator<Item = CollectorInfo<'a, C>> + use<'a, C> {
         let context = self.0;
-        // A collector shares its name with its entry, which may outlast it until the next change.
-        let alive = context.collectors.iter().filter(|(_, entry)| Arc::strong_count(&entry.name) > 1);
+        let alive = context.core().collectors().iter().filter(|(_, entry)| !entry.is_dropped());
         alive.map(move |(id, _)| CollectorInfo { context, id })
     }
 
@@ -68,7 +66,7 @@ impl<'a, C: Schema> Inspect<'a, C> {
                 skip -= count;
                 return 0;
             }
-            (0..std::mem::take(&mut skip)).for_each(|_| mask &= mask - 1);
+            (0..core::mem::take(&mut skip)).for_each(|_| mask &= mask - 1);
             mask
         })
     }
@@ -80,11 +78,12 @@ impl<'a, C: Schema> Inspect<'a, C> {
         matcher: &'a Matcher<C>,
         entity: Entity<C>,
     ) -> impl Iterator<Item = Entity<C>> + use<'a, C> {
-        let (first, bit) = locate(entity.slot());
+        let slot = self.0.core().storage().slots.slot_of(entity.raw);
+        let (first, bit) = (slot.block(), slot.bit());
         self.members_where(matcher, move |block, mask| match block.cmp(&first) {
-            std::cmp::Ordering::Less => 0,
-            std::cmp::Ordering::Equal => mask & !(bit | (bit - 1)),
-            std::cmp::Ordering::Greater => mask,
+            core::cmp::Ordering::Less => 0,
+            core::cmp::Ordering::Equal => mask & !(bit | (bit - 1)),
+            core::cmp::Ordering::Greater => mask,
         })
     }
 
@@ -93,8 +92,9 @@ impl<'a, C: Schema> Inspect<'a, C> {
         matcher: &'a Matcher<C>,
         mut narrow: F,
     ) -> impl Iterator<Item = Entity<C>> + use<'a, C, F> {
-        let storage = &self.0.storage;
-        let slots = matcher.pattern.blocks(storage).flat_map(move |(block, mask)| ones(block, narrow(block, mask)));
+        let storage = self.0.core().storage();
+        let slots =
+            matcher.pattern.blocks(storage).flat_map(move |(block, mask)| Slot::each(block, narrow(block, mask)));
         slots.map(|slot| storage.slots.entity(slot).typed())
     }
 }

@@ -5,10 +5,10 @@
 
 use super::Error;
 use super::value::{Value, ops_of_component, require_fields, simulated};
-use crate::bits::ones;
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
-use crate::digest::Digest;
-use crate::storage::{ComponentInfo, Schema, Slots};
+use crate::schema::digest::Digest;
+use crate::schema::{ComponentInfo, Schema};
+use crate::storage::{Slot, Slots};
 
 pub(super) fn checksum<W: Contexts>(world: &W) -> Result<u64, Error> {
     require_fields::<W>();
@@ -49,10 +49,10 @@ impl<W> Visitor<W> for Sum<'_, W> {
 }
 
 fn hash_context<C: Schema>(context: &Context<C>, digest: &mut Digest) -> Result<u64, Error> {
-    let mut sum = hash_slots(&context.storage.slots, digest);
-    for (&slot, name) in &context.names {
+    let mut sum = hash_slots(&context.core().storage().slots, digest);
+    for (entity, name) in context.core().names() {
         digest.text(name);
-        sum = sum.wrapping_add(digest.finish(slot.into()));
+        sum = sum.wrapping_add(digest.finish(entity.number.into()));
     }
     for info in simulated::<C>() {
         sum = sum.wrapping_add(hash_column(context, info, digest)?);
@@ -66,24 +66,24 @@ fn hash_slots(slots: &Slots, digest: &mut Digest) -> u64 {
     let mut hash = digest.finish(0);
     let mut generations = slots.last_generations();
     for block in 0..slots.blocks() {
-        generations.by_ref().take(crate::bits::BLOCK).for_each(|generation| digest.number(generation.into()));
+        generations.by_ref().take(crate::util::bits::BLOCK).for_each(|generation| digest.number(generation.into()));
         digest.number(slots.live(block));
-        ones(block, slots.live(block)).for_each(|slot| digest.number(slots.creation_index_at(slot)));
+        Slot::each(block, slots.live(block)).for_each(|slot| digest.number(slots.creation_index_at(slot)));
         hash = digest.finish(hash);
     }
     hash
 }
 
 fn hash_column<C: Schema>(context: &Context<C>, info: &ComponentInfo, digest: &mut Digest) -> Result<u64, Error> {
-    let (column, mut hash) = (context.storage.column(info.index()), 0);
+    let (column, mut hash) = (context.core().storage().column(info.index()), 0);
     let has_values = ops_of_component(info).is_some();
     for (block, mask) in column.blocks() {
         digest.text(info.name());
         [block as u64, mask].into_iter().for_each(|number| digest.number(number));
-        for slot in ones(block, if has_values { mask } else { 0 }) {
+        for slot in Slot::each(block, if has_values { mask } else { 0 }) {
             let fed = column.value(slot).and_then(Value::of_component).map_or(Ok(()), |value| value.feed(digest));
             fed.map_err(|error| {
-                let entity = context.storage.slots.entity(slot).typed::<C>();
+                let entity = context.core().storage().slots.entity(slot).typed::<C>();
                 error.about(info.name()).within(format_args!("{} entity {entity}", C::NAME))
             })?;
         }

@@ -1,14 +1,15 @@
 //! Where two states differ.
 
-use std::fmt::{self, Display};
+use core::fmt::{self, Display};
 
 use super::error::Excerpt;
 use super::value::{Value, require_components, require_fields};
-use crate::bits::BLOCK;
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
-use crate::digest::Digest;
-use crate::entity::{Entity, RawEntity, VACANT};
-use crate::storage::{ComponentRef, Schema};
+use crate::schema::digest::Digest;
+use crate::schema::{ComponentRef, Schema};
+use crate::schema::{Entity, RawEntity, VACANT};
+use crate::util::bits::BLOCK;
+use crate::util::prelude::*;
 
 const MAX_DIFFERENCES: usize = 32;
 
@@ -151,7 +152,7 @@ impl Finder {
     }
 
     fn contexts<C: Schema>(&mut self, contexts: [&Context<C>; 2]) {
-        let slots = contexts.map(|context| &context.storage.slots);
+        let slots = contexts.map(|context| &context.core().storage().slots);
         for slot in 0..slots[0].blocks().max(slots[1].blocks()) * BLOCK {
             if self.diff.cut_short {
                 return;
@@ -177,17 +178,18 @@ impl Finder {
     }
 
     fn entities<C: Schema>(&mut self, contexts: [&Context<C>; 2], entity: RawEntity) {
-        let slot = entity.slot();
-        let indices = contexts.map(|context| context.storage.slots.creation_index_at(slot));
+        let slot = contexts[0].core().storage().slots.slot_of(entity);
+        let indices = contexts.map(|context| context.core().storage().slots.creation_index_at(slot));
         self.compare(Some(entity), "creation index ", indices);
         let names = contexts.map(|context| context.name_of(entity.typed()).unwrap_or(""));
         if names[0] != names[1] {
             self.report(Some(entity), None, "name ", names.map(|name| format!("{name:?}")));
         }
-        let next = |from| contexts.iter().filter_map(|context| context.storage.next_component(slot, from)).min();
-        let either_has = std::iter::successors(next(0), |&index| next(index + 1)).map(|index| &C::components()[index]);
+        let next =
+            |from| contexts.iter().filter_map(|context| context.core().storage().next_component(slot, from)).min();
+        let either_has = core::iter::successors(next(0), |&index| next(index + 1)).map(|index| &C::components()[index]);
         for info in either_has.filter(|info| !info.is_transient()) {
-            let values = contexts.map(|context| context.storage.value(info.index(), slot));
+            let values = contexts.map(|context| context.core().storage().value(info.index(), slot));
             let same = match values.map(|value| value.map(Value::of_component)) {
                 [Some(Some(left)), Some(Some(right))] => self.are_equal([left, right]),
                 [left, right] => left.is_some() == right.is_some(),

@@ -1,9 +1,10 @@
 //! Why a save, a load or a checksum failed.
 
-use std::fmt::{self, Display};
+use core::fmt::{self, Display};
 use std::io;
 
 use crate::encoding::Failure;
+use crate::util::prelude::*;
 
 /// Text from a file is quoted up to this many characters.
 const QUOTED: usize = 400;

@@ -1,5 +1,6 @@
 //! Replacing a file at once or not at all.
 
+use crate::util::prelude::*;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Error, ErrorKind, file, read, write};
 use crate::context::Contexts;
+use crate::util::prelude::*;
 
 /// The formats of a save. Both hold the same state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,13 +1,13 @@
 //! Components and state fields, as values that serde can handle.
 
-use std::any::Any;
+use core::any::Any;
 
 use super::Error;
 use crate::context::{Contexts, StateField};
-use crate::digest::Digest;
 use crate::encoding::{Encoder, Failure, Keys, Reader, Spelt};
-use crate::storage::{ComponentInfo, ComponentRef, Schema, SerdeOps};
-use crate::text::ConstText;
+use crate::schema::digest::Digest;
+use crate::schema::{ComponentInfo, ComponentRef, Schema, SerdeOps};
+use crate::util::const_text::ConstText;
 
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {

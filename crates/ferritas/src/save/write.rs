@@ -3,13 +3,14 @@
 use super::document::{Style, Writer};
 use super::value::{Value, require_fields, simulated};
 use super::{Error, ErrorKind, Format, INDEX_SPAN, VERSION};
-use crate::bits::ones;
-use crate::collector::{Entry, Kept};
+use crate::context::Label;
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
-use crate::entity::Entity;
-use crate::snapshot::pairing::Label;
+use crate::observe::{CollectorEntry, Kept};
+use crate::schema::Entity;
+use crate::schema::{ComponentRef, Schema};
 use crate::storage::slots::layout::ALLOCATOR;
-use crate::storage::{ComponentRef, Schema, Slots};
+use crate::storage::{Slot, Slots};
+use crate::util::prelude::*;
 
 const LINES: Style = Style::Lines(1);
 
@@ -72,16 +73,22 @@ impl<W> Visitor<W> for Parts<'_, W> {
 }
 
 fn write_context<C: Schema>(context: &Context<C>, out: &mut Writer) -> Result<(), Error> {
-    if context.destroying {
+    if context.core().is_destroying() {
         let reason = format!("a {} entity is half destroyed. Queue the save with `edits.run`.", C::NAME);
         return Err(Error::new(ErrorKind::Unsettled, reason));
     }
-    let slots = &context.storage.slots;
+    let slots = &context.core().storage().slots;
     write_entities(context, out)?;
     out.key("collectors").array(LINES, |out| {
-        context.simulated_collectors().into_iter().try_for_each(|(id, entry)| write_collector(context, id, entry, out))
+        context
+            .core()
+            .collectors()
+            .simulated()
+            .into_iter()
+            .try_for_each(|(id, entry)| write_collector(context, id, entry, out))
     })?;
-    let unsettled = context.unsettled.iter().map(|&index| &C::components()[index]).filter(|info| !info.is_transient());
+    let unsettled =
+        context.core().unreported().iter().map(|&index| &C::components()[index]).filter(|info| !info.is_transient());
     let unsettled: Vec<_> = unsettled.map(|info| info.name()).collect();
     if !unsettled.is_empty() {
         out.key("unsettled").plain(unsettled);
@@ -99,7 +106,7 @@ fn write_context<C: Schema>(context: &Context<C>, out: &mut Writer) -> Result<()
 }
 
 fn write_entities<C: Schema>(context: &Context<C>, out: &mut Writer) -> Result<(), Error> {
-    let storage = &context.storage;
+    let storage = context.core().storage();
     // The binary format names each component once, and then goes by its position in that list.
     let used = simulated::<C>().filter(|info| storage.column(info.index()).blocks().next().is_some());
     let mut positions = vec![None; C::components().len()];
@@ -107,7 +114,7 @@ fn write_entities<C: Schema>(context: &Context<C>, out: &mut Writer) -> Result<(
     if out.format == Format::Binary {
         out.key("components").plain(used.map(|info| info.name()).collect::<Vec<_>>());
     }
-    let slots = (0..storage.slots.blocks()).flat_map(|block| ones(block, storage.slots.live(block)));
+    let slots = (0..storage.slots.blocks()).flat_map(|block| Slot::each(block, storage.slots.live(block)));
     out.key("entities").array(LINES, |out| {
         slots.map(|slot| storage.slots.entity(slot).typed()).try_for_each(|entity: Entity<C>| {
             let written = write_entity(context, entity, &positions, out);
@@ -122,7 +129,8 @@ fn write_entity<C: Schema>(
     positions: &[Option<usize>],
     out: &mut Writer,
 ) -> Result<(), Error> {
-    let (storage, slot, name) = (&context.storage, entity.slot(), context.name_of(entity));
+    let (storage, slot, name) =
+        (context.core().storage(), context.core().storage().slots.slot_of(entity.raw), context.name_of(entity));
     let components = |out: &mut Writer| {
         let values = storage.components_of(slot).filter_map(|index| positions[index].zip(storage.value(index, slot)));
         values.into_iter().try_for_each(|(position, value)| match out.format {
@@ -138,7 +146,7 @@ fn write_entity<C: Schema>(
             out.key("components").object(Style::Inline, components)
         }),
         Format::Binary => out.array(Style::Inline, |out| {
-            out.plain(slot);
+            out.plain(entity.raw.number);
             out.plain(storage.slots.creation_index_at(slot));
             out.object(Style::Inline, components).map(|()| name.into_iter().for_each(|name| out.plain(name)))
         }),
@@ -153,15 +161,20 @@ fn write_component(component: ComponentRef<'_>, out: &mut Writer) -> Result<(), 
     }
 }
 
-fn write_collector<C: Schema>(context: &Context<C>, id: u32, entry: &Entry<C>, out: &mut Writer) -> Result<(), Error> {
-    let Label { name, trigger } = context.label(entry);
-    let has_values = |kept: &&Kept<C::Mode>| !kept.values.info().is_transient() && !kept.records.is_empty();
-    let mut kept = entry.holdings.kept.iter().filter(has_values).peekable();
+fn write_collector<C: Schema>(
+    context: &Context<C>,
+    id: u32,
+    entry: &CollectorEntry,
+    out: &mut Writer,
+) -> Result<(), Error> {
+    let Label { name, trigger } = context.core().label(entry);
+    let has_values = |kept: &&Kept| !kept.values.info().is_transient() && !kept.records.is_empty();
+    let mut kept = entry.values.kept.iter().filter(has_values).peekable();
     let written = out.object(Style::Inline, |out| {
         out.key("name").plain(&name);
         out.key("trigger").plain(trigger);
         out.key("active").plain(entry.active);
-        out.key("pending").plain(context.collectors.pending(id));
+        out.key("pending").plain(Entity::<C>::typed_slice(context.core().collectors().pending(id)));
         if kept.peek().is_none() {
             return Ok(());
         }
@@ -172,7 +185,7 @@ fn write_collector<C: Schema>(context: &Context<C>, id: u32, entry: &Entry<C>, o
     written.map_err(|error| error.within(format_args!("{} collector `{name}`", C::NAME)))
 }
 
-fn write_kept<M>(kept: &Kept<M>, out: &mut Writer) -> Result<(), Error> {
+fn write_kept(kept: &Kept, out: &mut Writer) -> Result<(), Error> {
     let mut records: Vec<_> = kept.records.iter().map(|(entity, record)| (entity.typed::<()>(), record)).collect();
     records.sort_unstable_by_key(|&(entity, _)| entity);
     records.into_iter().try_for_each(|(entity, record)| {

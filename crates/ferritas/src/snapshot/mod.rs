@@ -1,22 +1,13 @@
 //! Copies of the simulated state, and going back to them.
 
-mod capture;
-pub(crate) mod pairing;
-mod restore;
-mod views;
+use core::any::Any;
+use core::fmt;
+use core::marker::PhantomData;
 
-use std::any::Any;
-use std::fmt;
-use std::marker::PhantomData;
-
-#[cfg(feature = "serde")]
-pub(crate) use capture::CollectorState;
-pub(crate) use capture::ContextState;
-
-use crate::context::{Context, Contexts, Includes, StateField, Visitor};
-use crate::error::{Error, ErrorKind, OrPanic};
-use crate::fault::Fault;
-use crate::storage::Schema;
+use crate::context::{Context, ContextState, Contexts, Includes, StateField, Visitor};
+use crate::schema::{Error, ErrorKind, OrPanic, Schema};
+use crate::util::DeferredPanic;
+use crate::util::prelude::*;
 
 /// The simulated state of a context or a [`Contexts`](trait@Contexts) struct at one moment; see [`Rewind`].
 pub struct Snapshot<W> {
@@ -86,8 +77,8 @@ pub trait Rewind: Contexts {
     /// and listeners stay on the entities that are alive at both moments. Listeners and transient
     /// collectors hear the net change.
     ///
-    /// The snapshot may come from another instance; collectors are then matched by name, and namesakes by
-    /// their triggers. Build that instance's systems and [initialize](crate::System::initialize) them first, or
+    /// The snapshot may come from another instance; collectors are then matched by name, and those with the same
+    /// name by their triggers. Build that instance's systems and [initialize](crate::System::initialize) them first, or
     /// its first tick would do so on top of the restored state.
     ///
     /// # Panics
@@ -128,7 +119,7 @@ impl<W: Contexts> Rewind for W {
             position: 0,
             step: Step::Prepare,
             outcome: Ok(()),
-            fault: Fault::default(),
+            panic: DeferredPanic::default(),
         };
         restore.each_part(Step::Prepare);
         if restore.may_go_on() {
@@ -136,7 +127,7 @@ impl<W: Contexts> Rewind for W {
         }
         let step = if restore.may_go_on() { Step::Commit } else { Step::Abandon };
         restore.each_part(step);
-        restore.fault.resume();
+        restore.panic.resume();
         restore.outcome
     }
 }
@@ -165,7 +156,7 @@ impl<W> Visitor<W> for Capture<'_, W> {
         W: Includes<Context<C>>,
     {
         let context = self.world.part();
-        self.next_part(ContextState::<C>::new).capture(context);
+        self.next_part(ContextState::new::<C>).capture(context.core());
     }
 
     fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
@@ -189,7 +180,7 @@ struct Restore<'a, W> {
     position: usize,
     step: Step,
     outcome: Result<(), Error>,
-    fault: Fault,
+    panic: DeferredPanic,
 }
 
 impl<'a, W: Contexts> Restore<'a, W> {
@@ -199,7 +190,7 @@ impl<'a, W: Contexts> Restore<'a, W> {
     }
 
     fn may_go_on(&mut self) -> bool {
-        self.outcome.is_ok() && !self.fault.is_held()
+        self.outcome.is_ok() && !self.panic.is_held()
     }
 
     fn next_part<T: Any>(&mut self) -> &'a T {
@@ -213,12 +204,15 @@ impl<W: Contexts> Visitor<W> for Restore<'_, W> {
     where
         W: Includes<Context<C>>,
     {
-        let (state, may_go_on) = (self.next_part::<ContextState<C>>(), self.may_go_on());
-        let context = self.world.part_mut();
-        self.fault.catch(|| match self.step {
+        let (state, may_go_on) = (self.next_part::<ContextState>(), self.may_go_on());
+        let context = self.world.part_mut().core_mut();
+        self.panic.catch(|| match self.step {
             Step::Prepare if may_go_on => self.outcome = context.prepare_restore(state),
             Step::Prepare | Step::StateFields => {}
-            Step::Commit => context.commit_restore(state),
+            Step::Commit => {
+                context.commit_restore(state);
+                context.end_restore();
+            }
             Step::Abandon => context.end_restore(),
         });
     }
@@ -226,7 +220,7 @@ impl<W: Contexts> Visitor<W> for Restore<'_, W> {
     fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
         let value = self.next_part::<T>();
         if self.step == Step::StateFields {
-            self.fault.catch(|| (field.get_mut)(self.world).clone_from(value));
+            self.panic.catch(|| (field.get_mut)(self.world).clone_from(value));
         }
     }
 }

@@ -1,15 +1,22 @@
 //! The pool that a column takes its pages from.
 
-use std::alloc::Layout;
-use std::ptr;
+use core::alloc::Layout;
+use core::ptr;
 
 use super::buffer::Buffer;
-use super::column::is_packed;
+use crate::util::prelude::*;
 
 /// A page has room for `1 << class` values. Those of small components are all of this class.
 pub(super) const FULL_PAGE: u8 = 6;
 
 const CACHE_LINE: usize = 64;
+
+/// Whether values of this size sit side by side in their page, rather than each at its slot's bit.
+/// That saves paying for 64 large values to hold one, and costs a shift on add and remove.
+#[inline(always)]
+pub(crate) const fn is_packed(size: usize) -> bool {
+    size > 64
+}
 
 /// All pages of a column, in one allocation, so that neighbouring blocks are neighbours in memory.
 pub(super) struct Arena {

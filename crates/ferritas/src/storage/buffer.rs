@@ -1,7 +1,7 @@
 //! Uninitialised memory for values of one layout.
 
-use std::alloc::{self, Layout};
-use std::ptr;
+use ::alloc::alloc::{self, Layout};
+use core::ptr;
 
 /// Owns memory, but not the values in it.
 pub(super) struct Buffer {

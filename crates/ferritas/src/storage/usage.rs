@@ -1,9 +1,7 @@
 //! Which columns each block uses, so that destroying costs the same with 8 or 800 component types.
 
-use std::marker::PhantomData;
-
-use super::Schema;
-use crate::bits::{BLOCK, locate, ones};
+use crate::util::bits::{BLOCK, below, locate, ones};
+use crate::util::prelude::*;
 
 /// The words that start a wide row: which of the following words are not zero, and the epoch in which
 /// all of the block's columns were last found to be plain, or zero.
@@ -14,21 +12,25 @@ const HEAD: usize = 2;
 /// For each block, a superset of the columns that have values in it.
 ///
 /// A row has a bit for each column. For more than 64 it is wide, and starts with a head.
-pub(super) struct Usage<C> {
+pub(super) struct Usage {
     rows: Vec<u64>,
     /// The columns that nobody watches and whose values can be discarded by clearing a bit.
     plain: [u64; BLOCK],
     /// Counts the changes to `plain`, from 1.
     epoch: u64,
-    schema: PhantomData<fn() -> C>,
+    /// The words in a row.
+    stride: usize,
 }
 
-impl<C: Schema> Usage<C> {
-    const NARROW: bool = C::COMPONENTS.len() <= BLOCK;
-    const STRIDE: usize = if Self::NARROW { 1 } else { HEAD + C::COMPONENTS.len().div_ceil(BLOCK) };
+impl Usage {
+    pub(super) fn new(columns: usize) -> Self {
+        let stride = if columns <= BLOCK { 1 } else { HEAD + columns.div_ceil(BLOCK) };
+        Self { rows: Vec::new(), plain: [0; BLOCK], epoch: 1, stride }
+    }
 
-    pub(super) fn new() -> Self {
-        Self { rows: Vec::new(), plain: [0; BLOCK], epoch: 1, schema: PhantomData }
+    #[inline(always)]
+    fn is_narrow(&self) -> bool {
+        self.stride == 1
     }
 
     pub(super) fn set_plain(&mut self, index: usize, plain: bool) {
@@ -38,11 +40,11 @@ impl<C: Schema> Usage<C> {
     }
 
     pub(super) fn cover(&mut self, blocks: usize) {
-        self.rows.resize(blocks * Self::STRIDE, 0);
+        self.rows.resize(blocks * self.stride, 0);
     }
 
     pub(super) fn reserve(&mut self, blocks: usize) {
-        self.rows.reserve(blocks * Self::STRIDE);
+        self.rows.reserve(blocks * self.stride);
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {
@@ -54,10 +56,10 @@ impl<C: Schema> Usage<C> {
     #[inline(always)]
     pub(super) fn insert(&mut self, block: usize, index: usize) {
         let (word, bit) = locate(index);
-        if Self::NARROW {
+        if self.is_narrow() {
             self.rows[block] |= bit;
         } else {
-            let row = &mut self.rows[block * Self::STRIDE..][..Self::STRIDE];
+            let row = &mut self.rows[block * self.stride..][..self.stride];
             row[USED] |= 1 << word;
             row[PLAIN_IN] = 0;
             row[HEAD + word] |= bit;
@@ -67,9 +69,9 @@ impl<C: Schema> Usage<C> {
     /// The first column of `block` from `from` on.
     #[inline]
     pub(super) fn next(&self, block: usize, from: usize) -> Option<usize> {
-        let row = self.rows.get(block * Self::STRIDE..)?.get(..Self::STRIDE)?;
-        let (used, words) = if Self::NARROW { (1, row) } else { (row[USED], &row[HEAD..]) };
-        let not_before = |word: usize| !crate::bits::below(from, word);
+        let row = self.rows.get(block * self.stride..)?.get(..self.stride)?;
+        let (used, words) = if self.is_narrow() { (1, row) } else { (row[USED], &row[HEAD..]) };
+        let not_before = |word: usize| !below(from, word);
         ones(0, used).find_map(|word| ones(word, words[word] & not_before(word)).next())
     }
 
@@ -83,7 +85,7 @@ impl<C: Schema> Usage<C> {
                 }
             }
         };
-        if Self::NARROW {
+        if self.is_narrow() {
             let columns = &mut self.rows[block];
             let plain = *columns & !self.plain[0] == 0;
             if plain {
@@ -91,7 +93,7 @@ impl<C: Schema> Usage<C> {
             }
             return plain;
         }
-        let (head, words) = self.rows[block * Self::STRIDE..][..Self::STRIDE].split_at_mut(HEAD);
+        let (head, words) = self.rows[block * self.stride..][..self.stride].split_at_mut(HEAD);
         if head[PLAIN_IN] != self.epoch {
             if ones(0, head[USED]).any(|word| words[word] & !self.plain[word] != 0) {
                 return false;
@@ -109,6 +111,6 @@ impl<C: Schema> Usage<C> {
 
     /// Forgets the columns of a block that has no entities.
     pub(super) fn clear(&mut self, block: usize) {
-        self.rows[block * Self::STRIDE..][..Self::STRIDE].fill(0);
+        self.rows[block * self.stride..][..self.stride].fill(0);
     }
 }

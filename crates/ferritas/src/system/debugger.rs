@@ -1,30 +1,15 @@
 //! Watching a feature run.
 
-use std::fmt;
-use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
+use alloc::sync::Arc;
+use core::fmt;
+use core::time::Duration;
 
-use super::Feature;
-use super::info::{BatchInfo, SystemId, SystemInfo};
-use super::tree::{Label, Node, Part};
-use crate::fault::lock;
-
-/// What the features of a [`Debugger`] are busy with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Activity {
-    /// Nothing: the program is between frames or phases.
-    #[default]
-    Idle,
-    /// This system is running. Among nested features, it is the innermost.
-    System(SystemId),
-    /// [`Feature::tick`] is applying the inboxes.
-    Inbox,
-    /// [`Feature::tick`] is notifying the listeners.
-    Listeners,
-    /// [`Feature::tick`] is running the cleanups that components declare.
-    Cleanups,
-}
+use super::feature::Feature;
+use super::probe::{Activity, BatchInfo, Probe, SystemId};
+use super::timing::{Phase, Timing};
+use super::tree::{Label, Node, Part, attach_node};
+use crate::context::CollectorId;
+use crate::util::prelude::*;
 
 /// Switches debugging on for the features it is [attached](Self::attach) to, until it is dropped.
 ///
@@ -48,22 +33,6 @@ pub enum Activity {
 #[derive(Default)]
 pub struct Debugger(Arc<Probe>);
 
-type BatchObserver = Box<dyn Fn(BatchInfo<'_>) + Send + Sync>;
-
-/// What a debugger shares with its features.
-#[derive(Default)]
-pub struct Probe {
-    state: Mutex<State>,
-    pub(super) on_batch: Option<BatchObserver>,
-}
-
-#[derive(Default)]
-struct State {
-    activity: Activity,
-    busy: Duration,
-    systems: u64,
-}
-
 impl Debugger {
     /// A debugger that is attached to nothing yet.
     pub fn new() -> Self {
@@ -75,13 +44,13 @@ impl Debugger {
     /// An empty batch says that what was collected is gone without a call: it was filtered out or
     /// cleared, or there was nothing.
     pub fn observing_batches(observer: impl Fn(BatchInfo<'_>) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(Probe { state: Mutex::default(), on_batch: Some(Box::new(observer)) }))
+        Self(Arc::new(Probe::observing(Box::new(observer))))
     }
 
     /// Starts debugging `feature` and all that is or comes to be beneath it, in place of any other debugger.
     /// Repeating it costs one comparison.
     pub fn attach<W>(&self, feature: &mut Feature<W>) {
-        if !std::ptr::eq(feature.probe().as_ptr(), Arc::as_ptr(&self.0)) {
+        if !core::ptr::eq(feature.probe().as_ptr(), Arc::as_ptr(&self.0)) {
             attach_node(feature, &self.0);
         }
     }
@@ -95,41 +64,18 @@ impl Debugger {
 
     /// What is running now. A handler can ask it to learn who made a change.
     pub fn activity(&self) -> Activity {
-        lock(&self.0.state).activity
+        self.0.activity()
     }
 
     /// The time that all finished activities have taken so far.
     pub fn busy_time(&self) -> Duration {
-        lock(&self.0.state).busy
+        self.0.busy_time()
     }
 }
 
 impl fmt::Debug for Debugger {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Debugger").field("activity", &self.activity()).finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Probe {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Probe").finish_non_exhaustive()
-    }
-}
-
-fn attach_node(node: &mut dyn Node, probe: &Arc<Probe>) {
-    *node.probe() = Arc::downgrade(probe);
-    for position in 0..node.child_count() {
-        let (label, part) = node.child(position);
-        attach_system(label, part, probe);
-    }
-}
-
-pub(super) fn attach_system(label: &mut Label, part: Part<'_>, probe: &Arc<Probe>) {
-    label.id = probe.next_id();
-    match part {
-        Part::Plain => {}
-        Part::Feature(node) => attach_node(node, probe),
-        Part::Reactive(reactions) => reactions.probe = Arc::downgrade(probe),
     }
 }
 
@@ -148,43 +94,63 @@ fn walk(node: &mut dyn Node, depth: usize, visit: &mut dyn FnMut(SystemInfo<'_>)
     }
 }
 
-/// The probe behind `link`, while debugging is on.
-#[inline]
-pub(super) fn if_debugging(link: &mut Weak<Probe>) -> Option<Arc<Probe>> {
-    let probe = link.upgrade();
-    if probe.is_none() {
-        // Frees what a dropped debugger left.
-        *link = Weak::new();
-    }
-    probe
+/// A system or a nested feature; see [`Debugger::for_each_system`].
+pub struct SystemInfo<'a> {
+    label: &'a mut Label,
+    depth: usize,
+    is_feature: bool,
+    collectors: &'a [CollectorId],
 }
 
-impl Probe {
-    fn next_id(&self) -> SystemId {
-        let mut state = lock(&self.state);
-        state.systems += 1;
-        SystemId(state.systems)
+impl SystemInfo<'_> {
+    /// What [`Activity::System`] says while it runs.
+    pub fn id(&self) -> SystemId {
+        self.label.id
     }
 
-    /// Runs `work` as `activity`, and also returns how long it took.
-    #[cold]
-    pub(super) fn during<R>(&self, activity: Activity, work: impl FnOnce() -> R) -> (R, Duration) {
-        /// Goes back to the outer activity, after a panic too.
-        struct Resume<'a>(&'a Probe, Activity);
+    /// Its name when it was added.
+    pub fn name(&self) -> &str {
+        &self.label.name
+    }
 
-        impl Drop for Resume<'_> {
-            fn drop(&mut self) {
-                lock(&self.0.state).activity = self.1;
-            }
-        }
+    /// The number of features between it and the outermost.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
 
-        let outer = Resume(self, std::mem::replace(&mut lock(&self.state).activity, activity));
-        let start = Instant::now();
-        let result = work();
-        let time = start.elapsed();
-        if outer.1 == Activity::Idle {
-            lock(&self.state).busy += time;
-        }
-        (result, time)
+    /// Whether it is a feature. Its times then include those of its systems.
+    pub fn is_feature(&self) -> bool {
+        self.is_feature
+    }
+
+    /// The collector of each of its monitors, if it is [reactive](super::Reactive).
+    pub fn collectors(&self) -> impl ExactSizeIterator<Item = CollectorId> {
+        self.collectors.iter().copied()
+    }
+
+    /// Whether it is paused itself, whatever the features above it are.
+    pub fn is_paused(&self) -> bool {
+        self.label.paused
+    }
+
+    /// As [`Feature::set_paused`].
+    pub fn set_paused(&mut self, paused: bool) {
+        self.label.paused = paused;
+    }
+
+    /// The times of a phase. They outlast the debugger that gathered them.
+    pub fn timing(&self, phase: Phase) -> Timing {
+        self.label.timings.as_ref().map_or_else(Timing::default, |timings| timings[phase as usize])
+    }
+
+    /// Forgets the times of every phase.
+    pub fn reset_timings(&mut self) {
+        self.label.timings = None;
+    }
+}
+
+impl fmt::Debug for SystemInfo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SystemInfo").field("id", &self.id()).field("name", &self.name()).finish_non_exhaustive()
     }
 }

@@ -1,16 +1,18 @@
 //! Named lists of systems.
 
-use std::borrow::Cow;
-use std::fmt;
-use std::marker::PhantomData;
-use std::sync::Weak;
+use alloc::borrow::Cow;
+use alloc::sync::Weak;
+use core::fmt;
+use core::marker::PhantomData;
 
-use super::debugger::{Activity, Probe, attach_system, if_debugging};
-use super::info::{Phase, SystemId};
-use super::tree::{Label, Life, Node, Part, find};
-use super::{IntoSystem, System, forward_phases};
+use super::function::IntoSystem;
+use super::probe::{Activity, Probe, if_debugging};
+use super::timing::Phase;
+use super::tree::{Label, Life, Node, Part, attach_system, find};
+use super::{System, forward_phases};
 use crate::context::{Contexts, Includes};
-use crate::error::{Error, OrPanic};
+use crate::schema::{Error, OrPanic};
+use crate::util::prelude::*;
 
 /// A named list of systems that run on a `W`, in the order added. It is a [`System`] itself, so features nest.
 ///
@@ -48,14 +50,20 @@ struct Entry<W> {
 
 impl<W> Entry<W> {
     #[inline]
-    fn run(&mut self, phase: Phase, probe: Option<&Probe>, call: impl FnOnce(&mut dyn System<W>)) {
+    fn run(&mut self, phase: Phase, probe: Option<&Probe>, world: &mut W) {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = self.label.name, phase = phase.name()).entered();
+        let mut call = || match phase {
+            Phase::Initialize => self.system.initialize(world),
+            Phase::Execute => self.system.execute(world),
+            Phase::Cleanup => self.system.cleanup(world),
+            Phase::TearDown => self.system.tear_down(world),
+        };
         match probe {
-            None => call(&mut *self.system),
+            None => call(),
             Some(probe) => {
-                let ((), time) = probe.during(Activity::System(self.label.id), || call(&mut *self.system));
-                self.label.timings.get_or_insert_default()[phase as usize].add(time);
+                let time = probe.during(Activity::System(self.label.id), &mut call);
+                self.label.add_time(phase, time);
             }
         }
     }
@@ -102,20 +110,16 @@ impl<W> Feature<W> {
     where
         W: Includes<V>,
     {
-        let mut system = system.into_system();
-        let mut label = Label {
-            name: system.name().into_owned(),
-            priority: system.priority(),
-            paused: false,
-            life: Life::New,
-            id: SystemId(0),
-            timings: None,
-        };
+        let system = system.into_system();
+        self.insert(Label::new(system.name(), system.priority()), Box::new(OnPart(system, PhantomData)));
+    }
+
+    fn insert(&mut self, mut label: Label, mut system: Box<dyn System<W>>) {
         if let Some(probe) = if_debugging(&mut self.probe) {
             attach_system(&mut label, system.as_part(), &probe);
         }
         let position = self.entries.partition_point(|entry| entry.label.priority <= label.priority);
-        self.entries.insert(position, Entry { label, system: Box::new(OnPart(system, PhantomData)) });
+        self.entries.insert(position, Entry { label, system });
     }
 
     fn find(&mut self, name: &str) -> Result<(&mut dyn Node, usize), Error> {
@@ -153,25 +157,28 @@ impl<W> Feature<W> {
         self.find(name).map(|(parent, position)| parent.child(position).0.paused = paused)
     }
 
-    fn running(&mut self) -> impl Iterator<Item = &mut Entry<W>> {
-        self.entries.iter_mut().filter(|entry| !entry.label.paused)
-    }
-
     #[inline]
-    fn run_phase(&mut self, phase: Phase, mut call: impl FnMut(&mut dyn System<W>)) {
-        match if_debugging(&mut self.probe) {
-            None => self.running().for_each(|entry| entry.run(phase, None, &mut call)),
-            Some(probe) => self.running().for_each(|entry| entry.run(phase, Some(&probe), &mut call)),
+    fn run_phase(&mut self, phase: Phase, world: &mut W) {
+        let probe = if_debugging(&mut self.probe);
+        for entry in &mut self.entries {
+            if !entry.label.paused {
+                entry.run(phase, probe.as_deref(), world);
+            }
         }
     }
 
     /// Runs a part of the frame that belongs to no system.
     #[inline]
-    fn run_chore<R>(&mut self, activity: Activity, chore: impl FnOnce() -> R) -> R {
-        match if_debugging(&mut self.probe) {
-            None => chore(),
-            Some(probe) => probe.during(activity, chore).0,
-        }
+    fn run_step(
+        &mut self,
+        activity: Activity,
+        world: &mut W,
+        step: fn(&mut W) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(probe) = if_debugging(&mut self.probe) else { return step(world) };
+        let mut outcome = Ok(());
+        probe.during(activity, &mut || outcome = step(world));
+        outcome
     }
 }
 
@@ -190,11 +197,14 @@ impl<W: Contexts> Feature<W> {
     /// Like [`tick`](Self::tick), but returns the error, which ends the frame there.
     pub fn try_tick(&mut self, world: &mut W) -> Result<(), Error> {
         self.initialize(world);
-        self.run_chore(Activity::Inbox, || world.try_apply_inbox())?;
+        self.run_step(Activity::Inbox, world, W::try_apply_inbox)?;
         self.execute(world);
-        self.run_chore(Activity::Listeners, || world.notify_listeners());
+        self.run_step(Activity::Listeners, world, |world| {
+            world.notify_listeners();
+            Ok(())
+        })?;
         self.cleanup(world);
-        self.run_chore(Activity::Cleanups, || world.try_run_cleanups())
+        self.run_step(Activity::Cleanups, world, W::try_run_cleanups)
     }
 }
 
@@ -206,9 +216,9 @@ impl<W> System<W> for Feature<W> {
     /// Initializes each system that has not been, or has been torn down since.
     fn initialize(&mut self, world: &mut W) {
         let probe = if_debugging(&mut self.probe);
-        for entry in self.running() {
-            if std::mem::replace(&mut entry.label.life, Life::Initialized) != Life::Initialized {
-                entry.run(Phase::Initialize, probe.as_deref(), |system| system.initialize(world));
+        for entry in self.entries.iter_mut().filter(|entry| !entry.label.paused) {
+            if core::mem::replace(&mut entry.label.life, Life::Initialized) != Life::Initialized {
+                entry.run(Phase::Initialize, probe.as_deref(), world);
             } else if matches!(entry.system.as_part(), Part::Feature(_)) {
                 // One of its systems may have been paused until now.
                 entry.system.initialize(world);
@@ -217,11 +227,11 @@ impl<W> System<W> for Feature<W> {
     }
 
     fn execute(&mut self, world: &mut W) {
-        self.run_phase(Phase::Execute, |system| system.execute(world));
+        self.run_phase(Phase::Execute, world);
     }
 
     fn cleanup(&mut self, world: &mut W) {
-        self.run_phase(Phase::Cleanup, |system| system.cleanup(world));
+        self.run_phase(Phase::Cleanup, world);
     }
 
     /// Tears down every system once, until it is initialized again. It leaves out those that were paused
@@ -231,7 +241,7 @@ impl<W> System<W> for Feature<W> {
         for entry in &mut self.entries {
             if entry.label.life == Life::Initialized || entry.label.life == Life::New && !entry.label.paused {
                 entry.label.life = Life::TornDown;
-                entry.run(Phase::TearDown, probe.as_deref(), |system| system.tear_down(world));
+                entry.run(Phase::TearDown, probe.as_deref(), world);
             }
         }
     }

@@ -1,13 +1,14 @@
 //! Functions and closures as systems.
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
 
-use super::{Part, System, forward_phases};
+use super::tree::Part;
+use super::{System, forward_phases};
 use crate::context::{Context, Includes};
-use crate::entity::Entity;
-use crate::matcher::Matcher;
-use crate::storage::Schema;
-use crate::text::short_name;
+use crate::matching::Matcher;
+use crate::schema::{Entity, Schema};
+use crate::util::prelude::*;
+use crate::util::short_name;
 
 /// Something that a [`Feature`](super::Feature) takes: a [`System`], or a function of `&mut W`, which
 /// executes in every frame. `Marker` only tells those two apart, and is inferred.
@@ -99,13 +100,12 @@ pub fn for_each_member<W: Includes<Context<C>>, C: Schema>(
     matcher: Matcher<C>,
     function: impl FnMut(&mut W, Entity<C>),
 ) -> impl System<W> {
-    EachMember { matcher, function, members: Vec::new() }
+    EachMember { matcher, function }
 }
 
 struct EachMember<C, F> {
     matcher: Matcher<C>,
     function: F,
-    members: Vec<Entity<C>>,
 }
 
 impl<W: Includes<Context<C>>, C: Schema, F: FnMut(&mut W, Entity<C>)> System<W> for EachMember<C, F> {
@@ -114,13 +114,13 @@ impl<W: Includes<Context<C>>, C: Schema, F: FnMut(&mut W, Entity<C>)> System<W> 
     }
 
     fn execute(&mut self, world: &mut W) {
-        self.members.clear();
-        W::part(world).list_into(&self.matcher, &mut self.members);
-        for &entity in &self.members {
+        let members = world.part_mut().core_mut().begin_walk(&self.matcher.pattern);
+        for &entity in Entity::typed_slice(&members) {
             if W::part(world).contains(entity) {
                 (self.function)(world, entity);
             }
         }
+        world.part_mut().core_mut().end_walk(members);
     }
 }
 

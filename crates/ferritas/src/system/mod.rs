@@ -3,20 +3,23 @@
 mod debugger;
 mod feature;
 mod function;
-mod info;
+mod probe;
 mod reactive;
+mod timing;
 mod tree;
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
 
-pub use debugger::{Activity, Debugger};
+pub use debugger::{Debugger, SystemInfo};
 pub use feature::Feature;
 pub use function::{IntoSystem, for_each_member, on_cleanup, on_initialize, on_tear_down};
-pub use info::{BatchInfo, CollectorId, Phase, SystemId, SystemInfo, Timing};
+pub use probe::{Activity, BatchInfo, SystemId};
 pub use reactive::{Reactive, Stateless};
+pub use timing::{Phase, Timing};
 use tree::Part;
 
-use crate::text::short_name;
+use crate::util::prelude::*;
+use crate::util::short_name;
 
 /// A part of a game's logic, which runs on a `W`: one [`Context`](crate::Context), or a struct of them.
 ///

@@ -1,18 +1,15 @@
 //! Systems that run only on what has changed.
 
-use std::borrow::Cow;
-use std::fmt;
+use alloc::borrow::Cow;
+use core::fmt;
 
 use super::System;
-use super::debugger::{Probe, if_debugging};
-use super::info::{BatchInfo, CollectorId};
+use super::probe::{BatchInfo, Probe, if_debugging};
 use super::tree::{Part, Reactions};
-use crate::collector::{Batch, Collector, Trigger};
-use crate::context::{Context, Includes};
-use crate::entity::Entity;
-use crate::error::{Error, OrPanic};
-use crate::storage::Schema;
-use crate::text::short_name;
+use crate::context::{Batch, Collector, CollectorId, Context, Includes, Trigger};
+use crate::schema::{Entity, Error, OrPanic, RawEntity, Schema};
+use crate::util::prelude::*;
+use crate::util::short_name;
 
 /// A system that collects the entities for which a [`Trigger`] fires, and passes them to a function
 /// in one [`Batch`] when it executes. With none, the function is not called.
@@ -81,7 +78,7 @@ struct Monitor<C: Schema, F> {
 }
 
 #[inline]
-fn report<C>(probe: Option<&Probe>, collector: CollectorId, entities: &[Entity<C>]) {
+fn report(probe: Option<&Probe>, collector: CollectorId, entities: &[RawEntity]) {
     if let Some(observer) = probe.and_then(|probe| probe.on_batch.as_ref()) {
         observer(BatchInfo { collector, len: entities.len(), bits_at: &|position| entities[position].to_bits() });
     }
@@ -90,7 +87,7 @@ fn report<C>(probe: Option<&Probe>, collector: CollectorId, entities: &[Entity<C
 impl<W: Includes<Context<C>>, S, C: Schema, F: FnMut(&mut S, &mut W, Batch<'_, C>)> AnyMonitor<W, S> for Monitor<C, F> {
     fn run(&mut self, state: &mut S, world: &mut W, probe: Option<&Probe>) {
         let batch = self.collector.drain(world.part_mut());
-        report(probe, self.id, &batch);
+        report(probe, self.id, Entity::raw_slice(&batch));
         if !batch.is_idle() {
             (self.react)(state, world, batch);
         }
@@ -103,13 +100,13 @@ impl<W: Includes<Context<C>>, S, C: Schema, F: FnMut(&mut S, &mut W, Batch<'_, C
             Control::Clear => self.collector.clear(world.part_mut()),
         }
         if probe.is_some() && self.collector.pending(W::part(world)) == 0 {
-            report::<C>(probe, self.id, &[]);
+            report(probe, self.id, &[]);
         }
     }
 
     fn rename(&mut self, name: &str) {
         if !self.named {
-            self.collector.rename(name.to_owned());
+            self.collector.rename(name);
         }
     }
 }
@@ -210,9 +207,9 @@ impl<W, S: System<W>> Reactive<W, S> {
     where
         W: Includes<Context<C>>,
     {
-        let named = trigger.name.is_some();
+        let named = trigger.is_named();
         let collector = Collector::try_new(context, trigger)?;
-        let mut monitor = Monitor { collector, id: CollectorId::newest(context), named, react };
+        let mut monitor = Monitor { id: collector.id(context), collector, named, react };
         self.reactions.collectors.push(monitor.id);
         monitor.rename(&self.name);
         self.monitors.push(Box::new(monitor));

@@ -1,10 +1,14 @@
 //! The tree of features, seen without the types that its systems run on.
 
-use std::sync::Weak;
+use alloc::borrow::Cow;
+use alloc::sync::{Arc, Weak};
+use core::time::Duration;
 
-use super::debugger::Probe;
-use super::info::{CollectorId, SystemId, Timings};
-use crate::error::{Error, ErrorKind};
+use super::probe::{Probe, SystemId};
+use super::timing::{Phase, Timings};
+use crate::context::CollectorId;
+use crate::schema::{Error, ErrorKind};
+use crate::util::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Life {
@@ -25,6 +29,16 @@ pub struct Label {
     pub(super) timings: Option<Box<Timings>>,
 }
 
+impl Label {
+    pub(super) fn new(name: Cow<'_, str>, priority: i32) -> Self {
+        Self { name: name.into_owned(), priority, paused: false, life: Life::New, id: SystemId(0), timings: None }
+    }
+
+    pub(super) fn add_time(&mut self, phase: Phase, time: Duration) {
+        self.timings.get_or_insert_default()[phase as usize].add(time);
+    }
+}
+
 /// What a feature can reach of one of its systems.
 #[derive(Debug)]
 pub enum Part<'a> {
@@ -42,7 +56,7 @@ pub struct Reactions {
 }
 
 /// A feature, whatever it runs on.
-pub trait Node: std::fmt::Debug {
+pub trait Node: core::fmt::Debug {
     fn child_count(&self) -> usize;
 
     fn child(&mut self, position: usize) -> (&mut Label, Part<'_>);
@@ -50,6 +64,23 @@ pub trait Node: std::fmt::Debug {
     fn remove_child(&mut self, position: usize);
 
     fn probe(&mut self) -> &mut Weak<Probe>;
+}
+
+pub(super) fn attach_node(node: &mut dyn Node, probe: &Arc<Probe>) {
+    *node.probe() = Arc::downgrade(probe);
+    for position in 0..node.child_count() {
+        let (label, part) = node.child(position);
+        attach_system(label, part, probe);
+    }
+}
+
+pub(super) fn attach_system(label: &mut Label, part: Part<'_>, probe: &Arc<Probe>) {
+    label.id = probe.next_id();
+    match part {
+        Part::Plain => {}
+        Part::Feature(node) => attach_node(node, probe),
+        Part::Reactive(reactions) => reactions.probe = Arc::downgrade(probe),
+    }
 }
 
 /// Collects the positions, from the root down, of each system whose path ends with `wanted`.

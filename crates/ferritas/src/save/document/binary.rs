@@ -5,6 +5,7 @@ use twox_hash::XxHash64;
 use super::{Node, check_version};
 use crate::encoding::take_value;
 use crate::save::{Error, ErrorKind, VERSION};
+use crate::util::prelude::*;
 
 /// No text starts with the first byte.
 const MAGIC: &[u8; 9] = b"\x89ferritas";

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::{Node, repeated};
 use crate::encoding::{Depth, decode_text, position};
 use crate::save::{Error, ErrorKind};
+use crate::util::prelude::*;
 
 /// Returns UTF-8 without a byte-order mark, if `file` starts like a JSON object.
 pub(super) fn decode(file: &[u8]) -> Result<Cow<'_, [u8]>, Error> {

@@ -12,6 +12,7 @@ pub(super) use writer::{Style, Writer};
 
 use super::{Error, ErrorKind, Format, VERSION};
 use crate::encoding::Depth;
+use crate::util::prelude::*;
 
 /// How many objects and arrays may be within each other. A document wraps its values in at most 10.
 const DEPTH: usize = Depth::SPELT + 10;

@@ -10,7 +10,8 @@ use super::json::{self, Text};
 use super::{DEPTH, binary};
 use crate::encoding::{Decoder, Failure, Head, Reader, position, take_head, take_value};
 use crate::save::{Error, ErrorKind, Format};
-use crate::storage::SerdeOps;
+use crate::schema::SerdeOps;
+use crate::util::prelude::*;
 
 /// One value of a document, not yet parsed.
 #[derive(Clone, Copy)]

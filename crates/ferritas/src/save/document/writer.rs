@@ -6,6 +6,7 @@ use super::{Node, binary};
 use crate::encoding::{Encoder, Failure};
 use crate::save::value::Value;
 use crate::save::{Error, ErrorKind, Format};
+use crate::util::prelude::*;
 
 /// How JSON sets out the items of an object or an array.
 #[derive(Clone, Copy)]
@@ -49,7 +50,7 @@ impl Writer {
 
     fn new_line(&mut self, indent: usize) {
         self.out.push(b'\n');
-        self.out.extend(std::iter::repeat_n(b' ', indent));
+        self.out.extend(core::iter::repeat_n(b' ', indent));
     }
 
     fn separate(&mut self) {
@@ -105,7 +106,7 @@ impl Writer {
         self.level = Level { style, is_object, count: 0, indent: outer.indent + if lines { 2 } else { 0 } };
         self.out.push(if is_object { b'{' } else { b'[' });
         let result = fill(self);
-        let count = std::mem::replace(&mut self.level, outer).count;
+        let count = core::mem::replace(&mut self.level, outer).count;
         if self.format == Format::Json {
             if lines && count > 0 {
                 self.new_line(outer.indent);

@@ -1,26 +1,27 @@
 //! Reading what collectors have pending.
 
-use foldhash::{HashMap, HashSet};
-
 use super::components::{Components, read_value};
-use crate::collector::{Kept, Record};
 use crate::context::Context;
-use crate::entity::{Entity, VACANT};
+use crate::context::{CollectorState, ContextState};
+use crate::context::{Label, pair};
+use crate::observe::{Kept, Record};
 use crate::save::document::Node;
 use crate::save::{Error, ErrorKind, Options};
-use crate::snapshot::pairing::{Label, pair};
-use crate::snapshot::{CollectorState, ContextState};
-use crate::storage::{ComponentInfo, FrozenBin, Schema, Slots};
+use crate::schema::{ComponentInfo, Schema};
+use crate::schema::{Entity, VACANT};
+use crate::storage::Slots;
+use crate::util::prelude::*;
 
 /// Adds to `state` the saved collectors that `context` has, each under the label that it has there.
 pub(super) fn read<C: Schema>(
     node: Node<'_>,
-    state: &mut ContextState<C>,
+    state: &mut ContextState,
     context: &Context<C>,
     components: &Components,
     options: &Options,
 ) -> Result<(), Error> {
-    let own: Vec<_> = context.simulated_collectors().into_iter().map(|(_, entry)| context.label(entry)).collect();
+    let own: Vec<_> =
+        context.core().collectors().simulated().into_iter().map(|(_, entry)| context.core().label(entry)).collect();
     let texts = own.iter().flat_map(|label| [label.name.as_str(), &label.trigger]);
     let descriptions: HashMap<_, _> = texts.filter_map(|text| Some((description(text, components)?, text))).collect();
     let up_to_date = |text: &str| {
@@ -37,7 +38,7 @@ pub(super) fn read<C: Schema>(
         let name = node.require(name, "name").and_then(Node::text).map_err(in_context)?;
         let trigger = trigger.map(Node::text).transpose().map_err(in_context)?.unwrap_or_default();
         let saved =
-            read_collector(rest, &state.frozen.slots, components).map_err(|error| error.within(place(&name)))?;
+            read_collector::<C>(rest, &state.storage.slots, components).map_err(|error| error.within(place(&name)))?;
         all.push((node, Label { name: up_to_date(&name), trigger: up_to_date(&trigger) }, Some(saved)));
         Ok(())
     })?;
@@ -45,7 +46,7 @@ pub(super) fn read<C: Schema>(
     let partners = pair(&own, &all.iter().map(|(_, label, _)| label).collect::<Vec<_>>());
     for (label, partner) in own.iter().zip(partners) {
         let saved = partner.and_then(|position| all[position].2.take());
-        state.collectors.extend(saved.map(|saved| CollectorState { label: label.clone(), ..saved }));
+        state.pending.collectors.extend(saved.map(|saved| CollectorState { label: label.clone(), ..saved }));
     }
     let lost = all.iter().find(|(.., saved)| saved.as_ref().is_some_and(|saved| !saved.pending.is_empty()));
     let Some((node, label, _)) = lost.filter(|_| !options.skip_unknown_collectors) else { return Ok(()) };
@@ -72,15 +73,15 @@ fn read_collector<C: Schema>(
     [active, pending, kept]: [Option<Node<'_>>; 3],
     slots: &Slots,
     components: &Components,
-) -> Result<CollectorState<C>, Error> {
+) -> Result<CollectorState, Error> {
     let active = active.map_or(Ok(true), Node::parse)?;
     let mut saved =
         CollectorState { serial: 0, label: Label::default(), active, pending: Vec::new(), kept: Vec::new() };
     let mut seen = HashSet::default();
     if let Some(pending) = pending {
         pending.each_item(|node| {
-            let entity = read_handle(node, slots)?;
-            saved.pending.push(entity);
+            let entity = read_handle::<C>(node, slots)?;
+            saved.pending.push(entity.raw);
             if seen.insert(entity) { Ok(()) } else { Err(node.malformed(format_args!("{entity} is pending twice"))) }
         })?;
     }
@@ -99,14 +100,14 @@ fn read_collector<C: Schema>(
 /// It may be dead, but not yet to come: it would then be collected a second time.
 fn read_handle<C>(node: Node<'_>, slots: &Slots) -> Result<Entity<C>, Error> {
     let entity: Entity<C> = node.parse()?;
-    match slots.generations().get(entity.slot()) {
+    match slots.generations().get(entity.raw.number()) {
         Some(last) if entity.raw.generation.get() <= last & !VACANT => Ok(entity),
         _ => Err(node.malformed(format_args!("there has never been an entity {entity}. Remove it here too."))),
     }
 }
 
-fn read_kept<C>(records: Node<'_>, info: &'static ComponentInfo, slots: &Slots) -> Result<Kept<()>, Error> {
-    let mut kept = Kept::new(FrozenBin::frozen(info));
+fn read_kept<C>(records: Node<'_>, info: &'static ComponentInfo, slots: &Slots) -> Result<Kept, Error> {
+    let mut kept = Kept::new(info);
     records.each_item(|node| {
         let [id, previous, removed] = node.fields(["id", "previous", "removed"])?;
         let entity = read_handle::<C>(node.require(id, "id")?, slots)?;

@@ -1,15 +1,15 @@
 //! Finding the component that a save means, and reading its values.
 
-use std::any::Any;
+use core::any::Any;
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::save::document::Node;
 use crate::save::value::{ops_of_component, simulated};
 use crate::save::{Error, ErrorKind, Format, Options};
-use crate::storage::{ComponentInfo, Schema};
-use crate::text::stable_hash;
+use crate::schema::{ComponentInfo, Schema};
+use crate::util::const_text::stable_hash;
+use crate::util::prelude::*;
 
 /// The components of one context, by the names and numbers that a save has for them.
 pub(super) struct Components {

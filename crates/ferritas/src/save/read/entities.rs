@@ -1,14 +1,14 @@
 //! Reading the entities of one context, and the slots that they are in.
 
-use foldhash::{HashMap, HashSet};
-
 use super::components::{Components, Values};
-use crate::entity::{Entity, RawEntity};
+use crate::context::ContextState;
 use crate::save::document::Node;
 use crate::save::{Error, ErrorKind, Format, INDEX_SPAN};
-use crate::snapshot::ContextState;
-use crate::storage::Schema;
+use crate::schema::Schema;
+use crate::schema::{Entity, RawEntity};
+use crate::storage::Slot;
 use crate::storage::slots::layout::{ALLOCATOR, Draft, MAX_SLOTS, ShapeLayout};
+use crate::util::prelude::*;
 
 /// How far a handle may reach past the listed generations. Slots take memory, so the file must pay for them.
 const UNLISTED_SLOTS: usize = 4096;
@@ -23,9 +23,10 @@ struct Record<'a> {
 }
 
 pub(super) struct Entities<'a, C> {
-    state: &'a mut ContextState<C>,
+    state: &'a mut ContextState,
     components: &'a Components,
     draft: Draft,
+    schema: core::marker::PhantomData<C>,
     slot_limit: usize,
     start_index: u64,
     /// The next creation index, less the first.
@@ -41,7 +42,7 @@ pub(super) struct Entities<'a, C> {
 
 impl<'a, C: Schema> Entities<'a, C> {
     pub(super) fn new(
-        state: &'a mut ContextState<C>,
+        state: &'a mut ContextState,
         components: &'a Components,
         [start, next]: [Option<Node<'_>>; 2],
         generations: Option<Node<'_>>,
@@ -60,7 +61,19 @@ impl<'a, C: Schema> Entities<'a, C> {
         }
         let slot_limit = (listed + UNLISTED_SLOTS).min(MAX_SLOTS);
         let (indices, placed, newcomers, reshaped) = Default::default();
-        Ok(Self { state, components, draft, slot_limit, start_index, created, indices, placed, newcomers, reshaped })
+        Ok(Self {
+            state,
+            components,
+            draft,
+            schema: core::marker::PhantomData,
+            slot_limit,
+            start_index,
+            created,
+            indices,
+            placed,
+            newcomers,
+            reshaped,
+        })
     }
 
     pub(super) fn read(&mut self, node: Node<'a>) -> Result<(), Error> {
@@ -107,7 +120,7 @@ impl<'a, C: Schema> Entities<'a, C> {
     }
 
     fn place(&mut self, handle: RawEntity, record: &Record<'_>) -> Result<(), Error> {
-        let slot = handle.slot();
+        let slot = handle.number();
         let fault = match self.draft.occupant(slot) {
             _ if slot >= self.slot_limit => Some(format!("slot {slot} is far beyond those in `generations`")),
             (generation, true) => Some(format!("the entity {slot}v{generation} has that slot already")),
@@ -123,23 +136,25 @@ impl<'a, C: Schema> Entities<'a, C> {
             self.reshaped.entry(values.saved_shape).or_insert(values.shape);
         }
         self.placed.push((slot, record.index));
-        self.fill(slot, record, values)
+        self.fill(handle, record, values)
     }
 
     fn values(&self, record: &Record<'_>) -> Result<Values, Error> {
         record.components.map_or_else(|| Ok(Values::default()), |node| self.components.read_all(node))
     }
 
-    fn fill(&mut self, slot: usize, record: &Record<'_>, Values { values, .. }: Values) -> Result<(), Error> {
+    fn fill(&mut self, handle: RawEntity, record: &Record<'_>, Values { values, .. }: Values) -> Result<(), Error> {
         for (info, value) in values {
-            if let Some(holder) = self.state.frozen.column(info.index()).holder().filter(|_| info.is_unique()) {
+            if let Some(holder) =
+                self.state.storage.column(info.index()).unique_slot().map(Slot::index).filter(|_| info.is_unique())
+            {
                 let reason = format!("it is unique, and the entity in slot {holder} has it too. Remove one.");
                 return Err(record.node.error(ErrorKind::DuplicateUnique, reason).about(info.name()));
             }
-            self.state.frozen.put(info.index(), slot, value);
+            self.state.storage.put(info.index(), Slot::at(handle.number()), value);
         }
         if let Some(name) = record.name.as_deref().filter(|name| !name.is_empty()) {
-            self.state.names.insert(slot as u32, name.into());
+            self.state.names.insert(handle, name.into());
         }
         Ok(())
     }
@@ -154,21 +169,21 @@ impl<'a, C: Schema> Entities<'a, C> {
     pub(super) fn finish(mut self, layout: Option<Node<'_>>) -> Result<(), Error> {
         let layout = layout.map(|layout| read_layout(layout, &self.reshaped)).transpose();
         let layout = layout.map_err(|error| error.within(format_args!("the layout of {}", C::NAME)))?;
-        let mut slots = std::mem::replace(&mut self.draft, Draft::new()).finish(&layout.unwrap_or_default());
-        for (slot, index) in std::mem::take(&mut self.placed) {
+        let mut slots = core::mem::replace(&mut self.draft, Draft::new()).finish(&layout.unwrap_or_default());
+        for (slot, index) in core::mem::take(&mut self.placed) {
             slots.set_creation_index(slot, self.index_or_next(index));
         }
-        for node in std::mem::take(&mut self.newcomers) {
+        for node in core::mem::take(&mut self.newcomers) {
             let mut add = || {
                 let record = self.record(node)?;
                 let values = self.values(&record)?;
                 let handle = slots.allocate_loaded(values.shape, self.index_or_next(record.index));
-                self.fill(handle.slot(), &record, values)
+                self.fill(handle, &record, values)
             };
             add().map_err(|error| error.within(place::<C>(None)))?;
         }
         slots.set_counters(self.start_index, self.start_index.wrapping_add(self.created));
-        self.state.frozen.complete(slots);
+        self.state.storage.complete(slots);
         Ok(())
     }
 }

@@ -4,14 +4,16 @@ mod collectors;
 mod components;
 mod entities;
 
-use std::any::Any;
+use core::any::Any;
 
 use super::document::{Document, Node, check_version};
 use super::value::{ops_of_field, require_fields};
 use super::{Error, ErrorKind, Format, Options};
+use crate::context::ContextState;
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
-use crate::snapshot::{ContextState, Rewind, Snapshot};
-use crate::storage::Schema;
+use crate::schema::Schema;
+use crate::snapshot::{Rewind, Snapshot};
+use crate::util::prelude::*;
 use components::Components;
 use entities::Entities;
 
@@ -65,8 +67,8 @@ fn match_parts<'a>(
 struct Parts<'a, W> {
     world: &'a W,
     options: &'a Options,
-    contexts: std::vec::IntoIter<Node<'a>>,
-    state: std::vec::IntoIter<Node<'a>>,
+    contexts: alloc::vec::IntoIter<Node<'a>>,
+    state: alloc::vec::IntoIter<Node<'a>>,
     parts: Result<Vec<Box<dyn Any + Send + Sync>>, Error>,
 }
 
@@ -101,7 +103,7 @@ impl<W> Visitor<W> for Parts<'_, W> {
     }
 }
 
-fn read_context<C: Schema>(node: Node<'_>, context: &Context<C>, options: &Options) -> Result<ContextState<C>, Error> {
+fn read_context<C: Schema>(node: Node<'_>, context: &Context<C>, options: &Options) -> Result<ContextState, Error> {
     let in_context = |error: Error| error.within(format_args!("context {}", C::NAME));
     let keys =
         ["components", "entities", "collectors", "unsettled", "start_index", "next_index", "generations", "layout"];
@@ -109,8 +111,8 @@ fn read_context<C: Schema>(node: Node<'_>, context: &Context<C>, options: &Optio
         node.fields(keys).map_err(in_context)?;
     let components = Components::new::<C>(table, options).map_err(in_context)?;
 
-    let mut state = ContextState::new();
-    let mut reader = Entities::new(&mut state, &components, [start, next], generations).map_err(in_context)?;
+    let mut state = ContextState::new::<C>();
+    let mut reader = Entities::<C>::new(&mut state, &components, [start, next], generations).map_err(in_context)?;
     node.require(entities, "entities").map_err(in_context)?.each_item(|entity| reader.read(entity))?;
     reader.finish(layout)?;
 
@@ -120,7 +122,7 @@ fn read_context<C: Schema>(node: Node<'_>, context: &Context<C>, options: &Optio
     if let Some(unsettled) = unsettled {
         let note = |name| {
             let index = components.named(name)?.map(|info| info.index());
-            state.unsettled.extend(index.filter(|index| !state.unsettled.contains(index)));
+            state.pending.unreported.extend(index.filter(|index| !state.pending.unreported.contains(index)));
             Ok(())
         };
         unsettled.each_item(note).map_err(in_context)?;

@@ -2,26 +2,22 @@
 
 mod whole;
 
-use std::cell::UnsafeCell;
-use std::ptr;
+use core::cell::UnsafeCell;
+use core::ptr;
 
-use super::arena::{Arena, FULL_PAGE};
-use super::{Bin, ComponentInfo, ComponentRef};
-use crate::bits::{self, BLOCK, locate, ones};
+use super::arena::{Arena, FULL_PAGE, is_packed};
+use super::erased_vec::ErasedVec;
+use super::slot::Slot;
+use crate::schema::{ComponentInfo, ComponentRef};
+use crate::util::bits::{self, BLOCK, locate, ones};
+use crate::util::prelude::*;
 
 const NO_PAGE: u32 = u32::MAX;
 
-/// Whether values of this size sit side by side in their page, rather than each at its slot's bit.
-/// That saves paying for 64 large values to hold one, and costs a shift on add and remove.
-#[inline(always)]
-pub(crate) const fn is_packed(size: usize) -> bool {
-    size > 64
-}
-
 /// Where in its page the value of `slot` is, given the mask of its block.
 #[inline(always)]
-const fn offset(mask: u64, slot: usize, size: usize) -> usize {
-    if is_packed(size) { (mask & ((1 << (slot % BLOCK)) - 1)).count_ones() as usize } else { slot % BLOCK }
+const fn offset(mask: u64, slot: Slot, size: usize) -> usize {
+    if is_packed(size) { (mask & (slot.bit() - 1)).count_ones() as usize } else { slot.offset() }
 }
 
 /// One byte for each slot of a block, which a query sets when it writes the value.
@@ -48,8 +44,8 @@ pub struct Column {
     /// Blocks that are empty but keep their page, since they tend to fill again.
     idle: usize,
     /// The slot that got a value last, which is where to find a unique component.
-    pub(in crate::storage) newest: usize,
-    pub(in crate::storage) hand: Bin<()>,
+    pub(in crate::storage) newest: Slot,
+    pub(in crate::storage) staging: ErasedVec,
     marks: Vec<Marks>,
     info: &'static ComponentInfo,
 }
@@ -75,8 +71,8 @@ impl Column {
             watch: 0,
             classes: Vec::new(),
             idle: 0,
-            newest: 0,
-            hand: Bin::with_info(info),
+            newest: Slot::at(0),
+            staging: ErasedVec::new(info),
             marks: Vec::new(),
             info,
         }
@@ -85,6 +81,12 @@ impl Column {
     #[inline(always)]
     pub(crate) fn info(&self) -> &'static ComponentInfo {
         self.info
+    }
+
+    /// Whether a value can be discarded by clearing its bit.
+    #[inline]
+    pub(in crate::storage) fn is_plain(&self) -> bool {
+        !self.info.needs_drop && !is_packed(self.info.size())
     }
 
     #[inline(always)]
@@ -98,18 +100,24 @@ impl Column {
     }
 
     #[inline(always)]
-    pub(crate) fn has(&self, slot: usize) -> bool {
-        self.mask(slot / BLOCK) >> (slot % BLOCK) & 1 != 0
+    pub(crate) fn has(&self, slot: Slot) -> bool {
+        self.mask(slot.block()) >> slot.offset() & 1 != 0
     }
 
     /// The blocks that are not empty, with their masks.
-    pub(crate) fn blocks(&self) -> impl Iterator<Item = (usize, u64)> {
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (usize, u64)> + Clone {
         let blocks = self.summary.iter().enumerate().flat_map(|(index, &word)| ones(index, word));
         blocks.map(|block| (block, self.masks[block]))
     }
 
+    /// The slots that have a value.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.blocks().flat_map(|(block, mask)| Slot::each(block, mask))
+    }
+
     /// The slot that has the value of a unique component.
-    pub(crate) fn holder(&self) -> Option<usize> {
+    #[inline]
+    pub(crate) fn unique_slot(&self) -> Option<Slot> {
         self.has(self.newest).then_some(self.newest)
     }
 
@@ -126,24 +134,26 @@ impl Column {
 
     #[inline(always)]
     fn address(&self, start: u32, offset: usize, size: usize) -> *mut u8 {
-        self.arena.buffer.base().wrapping_add((start as usize + offset) * size)
+        // A flag has no page, and `NO_PAGE` is the greatest `usize` on a 32-bit target.
+        self.arena.buffer.base().wrapping_add((start as usize).wrapping_add(offset) * size)
     }
 
     #[inline(always)]
-    pub(in crate::storage) fn find(&self, slot: usize, size: usize) -> Option<*mut u8> {
-        let mask = *self.masks.get(slot / BLOCK)?;
-        if mask >> (slot % BLOCK) & 1 == 0 {
+    pub(in crate::storage) fn find(&self, slot: Slot, size: usize) -> Option<*mut u8> {
+        let mask = *self.masks.get(slot.block())?;
+        if mask >> slot.offset() & 1 == 0 {
             return None;
         }
         // SAFETY: `starts` is as long as `masks`.
-        let start = unsafe { *self.starts.get_unchecked(slot / BLOCK) };
+        let start = unsafe { *self.starts.get_unchecked(slot.block()) };
         let value = self.address(start, offset(mask, slot, size), size);
         // SAFETY: it points into the arena, or is the aligned address that stands for an empty one.
-        unsafe { std::hint::assert_unchecked(!value.is_null()) };
+        unsafe { core::hint::assert_unchecked(!value.is_null()) };
         Some(value)
     }
 
-    pub(crate) fn value(&self, slot: usize) -> Option<ComponentRef<'_>> {
+    #[inline]
+    pub(crate) fn value(&self, slot: Slot) -> Option<ComponentRef<'_>> {
         // SAFETY: `find` returns only initialised values, and `self` is borrowed.
         self.find(slot, self.info.size()).map(|value| unsafe { self.info.borrow(value) })
     }
@@ -155,8 +165,8 @@ impl Column {
     ///
     /// `size` is the component's, and the caller initialises the place before anything can unwind.
     #[inline(always)]
-    pub(in crate::storage) unsafe fn occupy(&mut self, slot: usize, size: usize) -> Option<(*mut u8, bool)> {
-        let (block, bit) = locate(slot);
+    pub(in crate::storage) unsafe fn occupy(&mut self, slot: Slot, size: usize) -> Option<(*mut u8, bool)> {
+        let (block, bit) = (slot.block(), slot.bit());
         if block >= self.masks.len() {
             self.cover(block + 1);
         }
@@ -201,7 +211,7 @@ impl Column {
         if self.arena.is_exhausted(FULL_PAGE) && self.idle * BLOCK * 4 > self.arena.end() {
             for (start, _) in self.starts.iter_mut().zip(&self.masks).rev().filter(|(_, mask)| **mask == 0) {
                 if *start != NO_PAGE {
-                    self.arena.give_back(std::mem::replace(start, NO_PAGE), FULL_PAGE);
+                    self.arena.give_back(core::mem::replace(start, NO_PAGE), FULL_PAGE);
                 }
             }
             self.idle = 0;
@@ -235,8 +245,8 @@ impl Column {
     ///
     /// `size` is the component's, and the bit is set.
     #[inline(always)]
-    pub(in crate::storage) unsafe fn vacate(&mut self, slot: usize, size: usize) {
-        let (block, bit) = locate(slot);
+    pub(in crate::storage) unsafe fn vacate(&mut self, slot: Slot, size: usize) {
+        let (block, bit) = (slot.block(), slot.bit());
         // SAFETY: a set bit means that `masks` and `summary` cover `block`.
         let (mask, summary) =
             unsafe { (self.masks.get_unchecked_mut(block), self.summary.get_unchecked_mut(block / BLOCK)) };
@@ -268,13 +278,14 @@ impl Column {
         }
     }
 
-    /// Clears `bit` if it is set. Returns whether the block still has values.
+    /// Clears the bit of `slot` if it is set. Returns whether the block still has values.
     ///
     /// # Safety
     ///
     /// The column is not packed.
     #[inline(always)]
-    pub(in crate::storage) unsafe fn forget(&mut self, block: usize, bit: u64) -> bool {
+    pub(in crate::storage) unsafe fn forget(&mut self, slot: Slot) -> bool {
+        let (block, bit) = (slot.block(), slot.bit());
         let Some(mask) = self.masks.get_mut(block) else { return false };
         let before = *mask;
         *mask = before & !bit;
@@ -288,29 +299,29 @@ impl Column {
         false
     }
 
-    pub(in crate::storage) fn hold_clone(&mut self, slot: usize) -> bool {
-        // SAFETY: `find` returns only initialised values, and pushing to the hand leaves pages alone.
+    pub(in crate::storage) fn stage_clone(&mut self, slot: Slot) -> bool {
+        // SAFETY: `find` returns only initialised values, and staging leaves pages alone.
         let value = self.find(slot, self.info.size()).map(|value| unsafe { self.info.borrow(value) });
-        value.is_some_and(|value| self.hand.push_clone(value))
+        value.is_some_and(|value| self.staging.push_clone(value))
     }
 
-    pub(in crate::storage) fn put_held(&mut self, slot: usize) {
+    pub(in crate::storage) fn store_staged(&mut self, slot: Slot) {
         let size = self.info.size();
-        let held = self.hand.pop_raw().expect("a value is held before it is put");
+        let staged = self.staging.pop_raw().expect("a value is staged before it is stored");
         self.newest = slot;
-        // SAFETY: `held` is a value of this type that the hand has given up. It moves into the page,
-        // and the value that it displaces, if any, moves to where it was, which the hand then counts.
+        // SAFETY: `staged` is a value of this type that the staging slot has given up. It moves into the page,
+        // and the value that it displaces, if any, moves to where it was, and is staged in turn.
         unsafe {
             if let Some(place) = self.find(slot, size) {
-                ptr::swap_nonoverlapping(held, place, size);
-                self.hand.unpop();
+                ptr::swap_nonoverlapping(staged, place, size);
+                self.staging.unpop();
             } else if let Some((place, _)) = self.occupy(slot, size) {
-                ptr::copy_nonoverlapping(held, place, size);
+                ptr::copy_nonoverlapping(staged, place, size);
             }
         }
     }
 
-    pub(in crate::storage) fn swap(&mut self, first: usize, second: usize) {
+    pub(in crate::storage) fn swap(&mut self, first: Slot, second: Slot) {
         let size = self.info.size();
         if let (Some(left), Some(right), true) = (self.find(first, size), self.find(second, size), first != second) {
             // SAFETY: both values are initialised, and those of different slots do not overlap.
@@ -318,12 +329,12 @@ impl Column {
         }
     }
 
-    pub(in crate::storage) fn lift(&mut self, slot: usize) {
-        self.hand.clear();
+    pub(in crate::storage) fn move_to_staging(&mut self, slot: Slot) {
+        self.staging.clear();
         if let Some(value) = self.find(slot, self.info.size()) {
             // SAFETY: the value is initialised, and `vacate` forgets it right after it has moved.
             unsafe {
-                self.hand.push_raw(value);
+                self.staging.push_raw(value);
                 self.vacate(slot, self.info.size());
             }
         }
@@ -335,16 +346,17 @@ impl Column {
         }
     }
 
-    pub(in crate::storage) fn take_mark(&mut self, slot: usize) -> bool {
-        self.marks.get_mut(slot / BLOCK).is_some_and(|marks| std::mem::take(&mut marks.0.get_mut()[slot % BLOCK]) != 0)
-    }
-
-    pub(in crate::storage) fn take_marks(&mut self, block: usize) -> u64 {
-        let Some(marks) = self.marks.get_mut(block) else { return 0 };
-        let marks = std::mem::replace(marks.0.get_mut(), [0; BLOCK]);
+    pub(in crate::storage) fn take_marks(&mut self, block: usize, mask: u64) -> u64 {
+        let Some(marks) = self.marks.get_mut(block).map(|marks| marks.0.get_mut()) else { return 0 };
+        if mask.is_power_of_two() {
+            return mask * u64::from(core::mem::take(&mut marks[mask.trailing_zeros() as usize]));
+        }
         // Each byte is 0 or 1; the product gathers eight of them in its top byte.
         let gather = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        marks.as_chunks().0.iter().rev().fold(0, |mask, bytes| mask << 8 | gather(bytes))
+        let marked = marks.as_chunks().0.iter().rev().fold(0, |mask, bytes| mask << 8 | gather(bytes));
+        *marks = [0; BLOCK];
+        ones(0, marked & !mask).for_each(|offset| marks[offset] = 1);
+        marked & mask
     }
 
     /// The heap that the column holds, without what the values own.

@@ -1,17 +1,18 @@
 //! What happens to all values of a column at once: dropping, cloning and moving them to other memory.
 
-use std::ptr;
+use core::ptr;
 
-use super::{Column, NO_PAGE, is_packed};
-use crate::bits::{BLOCK, take_run};
-use crate::fault::Fault;
-use crate::storage::arena::{Arena, FULL_PAGE};
+use super::{Column, NO_PAGE};
+use crate::storage::arena::{Arena, FULL_PAGE, is_packed};
+use crate::util::DeferredPanic;
+use crate::util::bits::{BLOCK, take_run};
+use crate::util::prelude::*;
 
 impl Column {
     /// The runs of adjacent values in a block: their bits, their offset in the page, and their number.
     fn runs(&self, mut mask: u64) -> impl Iterator<Item = (u64, usize, usize)> + use<> {
         let packed = is_packed(self.info.size());
-        std::iter::from_fn(move || {
+        core::iter::from_fn(move || {
             let before = mask;
             if before == 0 {
                 None
@@ -27,13 +28,13 @@ impl Column {
 
     /// Drops every value, even if one of the destructors panics, and forgets all pages.
     pub(in crate::storage) fn clear(&mut self) {
-        let mut fault = Fault::default();
-        let mut masks = std::mem::take(&mut self.masks);
+        let mut panic = DeferredPanic::default();
+        let mut masks = core::mem::take(&mut self.masks);
         if self.info.needs_drop {
             for (&mask, &start) in masks.iter().zip(&self.starts) {
                 for offset in self.runs(mask).flat_map(|(_, first, count)| first..first + count) {
                     // SAFETY: the value is initialised, and the column no longer has its bit.
-                    fault.catch(|| unsafe { self.info.drop_value(self.address(start, offset, self.info.size())) });
+                    panic.catch(|| unsafe { self.info.drop_value(self.address(start, offset, self.info.size())) });
                 }
             }
         }
@@ -44,7 +45,7 @@ impl Column {
         self.classes.clear();
         self.idle = 0;
         self.arena.mirror(&Arena::new(self.info.layout));
-        fault.resume();
+        panic.resume();
     }
 
     /// Becomes a clone of `other`, in the memory that it has. If a clone panics, it is left empty.
@@ -64,8 +65,8 @@ impl Column {
             return;
         }
         self.masks.resize(other.masks.len(), 0);
-        let mut fault = Fault::default();
-        fault.catch(|| {
+        let mut panic = DeferredPanic::default();
+        panic.catch(|| {
             for (block, mask) in other.blocks() {
                 let start = other.starts[block];
                 for (run, offset, count) in other.runs(mask) {
@@ -75,19 +76,19 @@ impl Column {
                 }
             }
         });
-        if fault.is_held() {
-            fault.catch(|| self.clear());
+        if panic.is_held() {
+            panic.catch(|| self.clear());
         }
-        fault.resume();
+        panic.resume();
     }
 
     /// Trades values with `other`, but keeps what belongs to the context.
     pub(in crate::storage) fn swap_values(&mut self, other: &mut Self) {
         assert!(self.info.value_type() == other.info.value_type());
-        std::mem::swap(self, other);
-        std::mem::swap(&mut self.watch, &mut other.watch);
-        std::mem::swap(&mut self.hand, &mut other.hand);
-        std::mem::swap(&mut self.marks, &mut other.marks);
+        core::mem::swap(self, other);
+        core::mem::swap(&mut self.watch, &mut other.watch);
+        core::mem::swap(&mut self.staging, &mut other.staging);
+        core::mem::swap(&mut self.marks, &mut other.marks);
     }
 
     pub(in crate::storage) fn reserve(&mut self, additional: usize, blocks: usize) {
@@ -118,7 +119,7 @@ impl Column {
         let mut arena = Arena::new(self.info.layout);
         arena.reserve(self.blocks().map(|(_, mask)| 1 << class_of(mask)).sum());
         for block in (0..blocks).filter(|_| size != 0) {
-            let (mask, old) = (self.masks[block], std::mem::replace(&mut self.starts[block], NO_PAGE));
+            let (mask, old) = (self.masks[block], core::mem::replace(&mut self.starts[block], NO_PAGE));
             if mask != 0 {
                 let new = arena.take(class_of(mask));
                 for (_, offset, count) in self.runs(mask) {

@@ -4,9 +4,11 @@
 //! block, the current block of each shape, and the order of its others. Whatever a save says, the
 //! slots built here are consistent.
 
-use super::{BLOCK, LAST_GENERATION, MAX_BLOCKS, NONE, Place, Slots};
-use crate::bits::locate;
-use crate::entity::{RawEntity, VACANT};
+use super::{LAST_GENERATION, MAX_BLOCKS, NONE, Place, Slots};
+use crate::schema::{RawEntity, VACANT};
+use crate::storage::slot::Slot;
+use crate::util::bits::{BLOCK, locate};
+use crate::util::prelude::*;
 
 /// Names this way of allocating. A save whose layout has another number loads without its layout.
 pub(crate) const ALLOCATOR: u64 = 1;
@@ -33,14 +35,14 @@ impl Slots {
     }
 
     /// The creation index of the entity in a slot that has one.
-    pub(crate) fn creation_index_at(&self, slot: usize) -> u64 {
-        self.creation_indices[slot]
+    pub(crate) fn creation_index_at(&self, slot: Slot) -> u64 {
+        self.creation_indices[slot.index()]
     }
 
     /// The shapes that have blocks, by ascending key.
     pub(crate) fn layout(&self) -> Vec<ShapeLayout> {
         let listed = |block: u32| (block != NONE).then_some(block);
-        let list = |head: u32| std::iter::successors(listed(head), |&block| listed(self.blocks[block as usize].next));
+        let list = |head: u32| core::iter::successors(listed(head), |&block| listed(self.blocks[block as usize].next));
         let mut shapes: Vec<_> = (self.shapes.iter())
             .map(|shape| ShapeLayout {
                 key: shape.key,
@@ -58,8 +60,8 @@ impl Slots {
 
     /// Allocates for an entity that a save lists without a handle.
     pub(crate) fn allocate_loaded(&mut self, key: u64, creation_index: u64) -> RawEntity {
-        let next = std::mem::replace(&mut self.next_index, creation_index);
-        let entity = self.allocate(key, |_| ());
+        let next = core::mem::replace(&mut self.next_index, creation_index);
+        let (entity, _) = self.allocate(key, |_| ());
         self.next_index = next;
         entity
     }
@@ -114,14 +116,14 @@ impl Draft {
 
     /// Puts `entity`, which has the components of the shape `key`, in its vacant slot below `MAX_SLOTS`.
     pub(crate) fn occupy(&mut self, entity: RawEntity, key: u64) {
-        self.cover(entity.slot());
-        let (index, bit) = locate(entity.slot());
+        self.cover(entity.number());
+        let (index, bit) = locate(entity.number());
         let block = &mut self.slots.blocks[index];
         if block.count == 0 {
             self.keys[index] = key;
         }
         (block.live, block.taken, block.count) = (block.live | bit, block.taken | bit, block.count + 1);
-        self.slots.generations[entity.slot()] = entity.generation.get();
+        self.slots.generations[entity.number()] = entity.generation.get();
         self.slots.len += 1;
     }
 

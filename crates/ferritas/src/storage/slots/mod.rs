@@ -8,12 +8,12 @@
 #[cfg(feature = "serde")]
 pub(crate) mod layout;
 
-use std::sync::OnceLock;
-
-use foldhash::{HashMap, HashMapExt};
-
-use crate::bits::{self, BLOCK, BitSet, locate, ones};
-use crate::entity::{RawEntity, VACANT};
+use super::slot::Slot;
+use crate::schema::{RawEntity, VACANT};
+use crate::util::bits::{self, BLOCK, BitSet, locate, ones};
+use crate::util::hints::prefetch;
+use crate::util::platform::OnceLock;
+use crate::util::prelude::*;
 
 const NONE: u32 = u32::MAX;
 /// A slot that reaches it is retired, so that no handle is ever issued twice.
@@ -70,7 +70,7 @@ struct Cursor {
 /// While that of a block stays the same, so do the handles of the slots that were live.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Stamp {
-    timeline: u32,
+    epoch: u32,
     releases: u64,
 }
 
@@ -91,9 +91,9 @@ pub(crate) struct Slots {
     empty: BitSet,
     /// No word of `empty` before this one has a bit.
     first_empty: usize,
-    /// Counts restores. Two entities with one handle differ in the timeline they were born in.
-    timeline: u32,
-    /// For each slot, the timeline of its entity's birth; zero beyond the end.
+    /// Counts restores. Two entities with one handle differ in the epoch they were born in.
+    epoch: u32,
+    /// For each slot, the epoch of its entity's birth; zero beyond the end.
     births: Vec<u32>,
     /// Built on first use, since few programs look entities up this way.
     by_creation_index: OnceLock<HashMap<u64, u32>>,
@@ -111,10 +111,10 @@ impl Slots {
             next_index: start_index,
             shapes: Vec::new(),
             spare_shapes: Vec::new(),
-            shape_by_key: HashMap::new(),
+            shape_by_key: HashMap::default(),
             empty: BitSet::default(),
             first_empty: 0,
-            timeline: 0,
+            epoch: 0,
             births: Vec::new(),
             by_creation_index: OnceLock::new(),
         }
@@ -147,32 +147,66 @@ impl Slots {
 
     #[inline(always)]
     pub(crate) fn contains(&self, entity: RawEntity) -> bool {
-        entity.slot() < self.generations.len() && self.generations[entity.slot()] == entity.generation.get()
+        entity.number() < self.generations.len() && self.generations[entity.number()] == entity.generation.get()
+    }
+
+    /// The slot of `entity`, if it is alive.
+    #[inline(always)]
+    pub(crate) fn find(&self, entity: RawEntity) -> Option<Slot> {
+        if self.contains(entity) { Some(self.slot_of(entity)) } else { None }
+    }
+
+    /// The slot that goes with the number of `entity`. If that is dead, the slot may hold another, or not exist.
+    #[inline(always)]
+    pub(crate) fn slot_of(&self, entity: RawEntity) -> Slot {
+        Slot::at(entity.number())
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, entity: RawEntity) {
+        prefetch(self.generations.as_ptr().wrapping_add(entity.number()));
     }
 
     /// The entity in a slot that has one.
     #[inline(always)]
-    pub(crate) fn entity(&self, slot: usize) -> RawEntity {
-        debug_assert!(self.generations[slot] & VACANT == 0, "a vacant slot has no entity");
-        RawEntity::new(slot, self.generations[slot])
+    pub(crate) fn entity(&self, slot: Slot) -> RawEntity {
+        debug_assert!(self.generations[slot.index()] & VACANT == 0, "a vacant slot has no entity");
+        RawEntity::new(slot.index(), self.generations[slot.index()])
+    }
+
+    /// The live entity whose handle has this number.
+    #[inline(always)]
+    pub(crate) fn entity_numbered(&self, number: usize) -> Option<RawEntity> {
+        let generation = *self.generations.get(number)?;
+        (generation & VACANT == 0).then_some(RawEntity::new(number, generation))
+    }
+
+    /// Lists the entities of a full block.
+    #[inline(always)]
+    pub(crate) fn entities_of_block(&self, block: usize, entities: &mut [RawEntity; BLOCK]) {
+        let first = block * BLOCK;
+        let generations: [u32; BLOCK] = self.generations[first..].as_chunks().0[0];
+        for offset in 0..BLOCK {
+            entities[offset] = RawEntity::new(first + offset, generations[offset]);
+        }
     }
 
     /// `block` exists.
     #[inline(always)]
     pub(crate) fn stamp(&self, block: usize) -> Stamp {
-        Stamp { timeline: self.timeline, releases: self.blocks[block].releases }
+        Stamp { epoch: self.epoch, releases: self.blocks[block].releases }
     }
 
     /// Known until the slot is used again. A load does not know it for the dead, and says `u64::MAX`.
     pub(crate) fn creation_index(&self, entity: RawEntity) -> Option<u64> {
-        let generation = self.generations.get(entity.slot())? & !VACANT;
-        let index = (generation == entity.generation.get()).then(|| self.creation_indices[entity.slot()]);
+        let generation = self.generations.get(entity.number())? & !VACANT;
+        let index = (generation == entity.generation.get()).then(|| self.creation_indices[entity.number()]);
         index.filter(|&index| index != u64::MAX || self.contains(entity))
     }
 
-    pub(crate) fn find(&self, creation_index: u64) -> Option<RawEntity> {
+    pub(crate) fn find_by_creation_index(&self, creation_index: u64) -> Option<RawEntity> {
         let map = self.by_creation_index.get_or_init(|| self.creation_entries().collect());
-        map.get(&creation_index).map(|&slot| self.entity(slot as usize))
+        map.get(&creation_index).map(|&slot| self.entity(Slot::at(slot as usize)))
     }
 
     fn creation_entries(&self) -> impl Iterator<Item = (u64, u32)> {
@@ -186,7 +220,7 @@ impl Slots {
 
     /// Calls `grown` with the number of blocks if that has risen.
     #[inline(always)]
-    pub(super) fn allocate(&mut self, key: u64, grown: impl FnOnce(usize)) -> RawEntity {
+    pub(super) fn allocate(&mut self, key: u64, grown: impl FnOnce(usize)) -> (RawEntity, Slot) {
         let cursor = self.cursors[key as usize % CURSORS];
         let mut index = cursor.block as usize;
         if cursor.key != key || self.blocks.get(index).is_none_or(|block| block.taken == u64::MAX) {
@@ -204,19 +238,19 @@ impl Slots {
         self.creation_indices[slot] = self.next_index;
         self.next_index = self.next_index.wrapping_add(1);
         self.len += 1;
-        if self.timeline != 0 || self.by_creation_index.get_mut().is_some() {
+        if self.epoch != 0 || self.by_creation_index.get_mut().is_some() {
             self.record_birth(slot);
         }
-        RawEntity::new(slot, generation)
+        (RawEntity::new(slot, generation), Slot::at(slot))
     }
 
     #[inline(never)]
     fn record_birth(&mut self, slot: usize) {
-        if self.timeline != 0 {
+        if self.epoch != 0 {
             if slot >= self.births.len() {
                 self.births.resize(self.generations.len(), 0);
             }
-            self.births[slot] = self.timeline;
+            self.births[slot] = self.epoch;
         }
         if let Some(map) = self.by_creation_index.get_mut() {
             map.insert(self.creation_indices[slot], slot as u32);
@@ -303,15 +337,14 @@ impl Slots {
     }
 
     /// Takes an entity that is being destroyed out of the listings, while its handle still works.
-    pub(crate) fn hide(&mut self, slot: usize) {
-        let (index, bit) = locate(slot);
-        self.blocks[index].live &= !bit;
+    pub(crate) fn hide(&mut self, slot: Slot) {
+        self.blocks[slot.block()].live &= !slot.bit();
     }
 
     /// Frees a slot that has an entity. Returns whether its block is now without any.
     #[inline(always)]
-    pub(super) fn release(&mut self, slot: usize) -> bool {
-        let (index, bit) = locate(slot);
+    pub(super) fn release(&mut self, slot: Slot) -> bool {
+        let (index, bit, slot) = (slot.block(), slot.bit(), slot.index());
         let generation = self.generations[slot];
         self.generations[slot] = generation | VACANT;
         self.len -= 1;
@@ -352,7 +385,7 @@ impl Slots {
             return false;
         }
         let class = block.count / CLASS_STEP;
-        let next = std::mem::replace(&mut shape.open[usize::from(class)], index as u32);
+        let next = core::mem::replace(&mut shape.open[usize::from(class)], index as u32);
         (block.place, block.floor) = (Place::Open(class), (class * CLASS_STEP).max(1));
         (block.previous, block.next) = (NONE, next);
         if let Some(next) = self.blocks.get_mut(next as usize) {
@@ -402,7 +435,7 @@ impl Slots {
         self.by_creation_index.take();
     }
 
-    /// Becomes a copy of `other`, but stays in its own timeline.
+    /// Becomes a copy of `other`, but stays in its own epoch.
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.generations.clone_from(&other.generations);
         self.creation_indices.clone_from(&other.creation_indices);
@@ -412,7 +445,7 @@ impl Slots {
         self.shapes.clone_from(&other.shapes);
         self.spare_shapes.clone_from(&other.spare_shapes);
         self.shape_by_key.clear();
-        self.shape_by_key.extend(&other.shape_by_key);
+        self.shape_by_key.extend(other.shape_by_key.iter().map(|(&key, &shape)| (key, shape)));
         self.empty.copy_from(&other.empty);
         self.first_empty = other.first_empty;
         self.births.clone_from(&other.births);
@@ -422,21 +455,21 @@ impl Slots {
         }
     }
 
-    /// Starts a new timeline after a restore. Births that come from elsewhere mean nothing here, so
+    /// Starts a new epoch after a restore. Births that come from elsewhere mean nothing here, so
     /// then all but the `survivors` count as born now.
     pub(super) fn branch(&mut self, foreign: Option<(&BitSet, Vec<u32>)>) {
-        self.timeline = self.timeline.checked_add(2).unwrap_or(2);
+        self.epoch = self.epoch.checked_add(2).unwrap_or(2);
         if let Some((survivors, mut births)) = foreign {
             births.resize(self.generations.len(), 0);
             for (_, birth) in births.iter_mut().enumerate().filter(|(slot, _)| !survivors.contains(*slot)) {
-                *birth = self.timeline - 1;
+                *birth = self.epoch - 1;
             }
             self.births = births;
         }
     }
 
     pub(super) fn take_births(&mut self) -> Vec<u32> {
-        std::mem::take(&mut self.births)
+        core::mem::take(&mut self.births)
     }
 
     /// The slots of `block` that hold the same entity here and in `other`. Births are compared only
@@ -463,13 +496,13 @@ mod tests {
     use super::*;
 
     fn spawn(slots: &mut Slots, shape: u64, count: usize) -> Vec<RawEntity> {
-        (0..count).map(|_| slots.allocate(shape, |_| ())).collect()
+        (0..count).map(|_| slots.allocate(shape, |_| ()).0).collect()
     }
 
     #[test]
     fn shapes_do_not_share_a_block_even_if_they_share_a_cursor() {
         let mut slots = Slots::new(0);
-        let blocks = [1, 1 + CURSORS as u64, 1].map(|shape| spawn(&mut slots, shape, 1)[0].slot() / BLOCK);
+        let blocks = [1, 1 + CURSORS as u64, 1].map(|shape| spawn(&mut slots, shape, 1)[0].number() / BLOCK);
         assert_eq!(blocks, [0, 1, 0]);
     }
 
@@ -478,9 +511,9 @@ mod tests {
         let mut slots = Slots::new(0);
         spawn(&mut slots, 1, 4 * BLOCK);
         for slot in (0..50).chain(64..67).chain(128..158) {
-            slots.release(slot);
+            slots.release(Slot::at(slot));
         }
-        let blocks: Vec<_> = spawn(&mut slots, 1, 34).iter().map(|entity| entity.slot() / BLOCK).collect();
+        let blocks: Vec<_> = spawn(&mut slots, 1, 34).iter().map(|entity| entity.number() / BLOCK).collect();
         assert_eq!((blocks[2], blocks[3], blocks[32], blocks[33]), (1, 2, 2, 0));
     }
 
@@ -488,7 +521,7 @@ mod tests {
     fn any_shape_takes_an_emptied_block() {
         let mut slots = Slots::new(0);
         let entities = spawn(&mut slots, 1, 2 * BLOCK);
-        entities[..BLOCK].iter().for_each(|entity| _ = slots.release(entity.slot()));
+        entities[..BLOCK].iter().for_each(|entity| _ = slots.release(slots.slot_of(*entity)));
         assert_eq!(spawn(&mut slots, 2, 1)[0], RawEntity::new(0, 2));
     }
 
@@ -496,12 +529,12 @@ mod tests {
     fn a_slot_whose_generations_are_exhausted_is_never_used_again() {
         let mut slots = Slots::new(0);
         let first = spawn(&mut slots, 1, BLOCK);
-        first.iter().for_each(|entity| _ = slots.release(entity.slot()));
+        first.iter().for_each(|entity| _ = slots.release(slots.slot_of(*entity)));
         slots.generations.fill(VACANT | (LAST_GENERATION - 1));
         for slot in 0..BLOCK {
             let last = spawn(&mut slots, 1, 1)[0];
             assert_eq!(last, RawEntity::new(slot, LAST_GENERATION));
-            slots.release(slot);
+            slots.release(Slot::at(slot));
             assert!(!slots.contains(last));
         }
         assert_eq!(spawn(&mut slots, 1, 1)[0], RawEntity::new(BLOCK, 1));

@@ -1,0 +1,163 @@
+//! Which handlers hear of a change, and in which order.
+
+use super::event::{Kind, RawEvent};
+use super::handler::Handlers;
+use crate::context::untyped::Core;
+use crate::context::write::{Call, Operation};
+use crate::matching::RawGroup;
+use crate::observe::{ENTERED, Effect, LEFT, Topic, UPDATED, Write};
+use crate::schema::{ComponentRef, RawEntity};
+use crate::storage::Slot;
+use crate::util::platform::get_mut;
+
+/// The handlers, apart from the context that they are shown.
+struct Dispatch<'a> {
+    handlers: &'a mut Handlers,
+    core: &'a Core,
+}
+
+impl Call<'_> {
+    #[inline]
+    fn dispatch(&mut self, fire: impl FnOnce(&mut Dispatch<'_>)) {
+        if let Some(mut handlers) = get_mut(&mut self.core.handlers).take_if(|handlers| !handlers.is_empty()) {
+            fire(&mut Dispatch { handlers: &mut handlers, core: self.core });
+            *get_mut(&mut self.core.handlers) = Some(handlers);
+        }
+    }
+
+    pub(in crate::context) fn tell_handlers(&mut self, operation: Operation, writes: &[Write]) {
+        self.dispatch(|dispatch| match operation.effect() {
+            Some(Effect::Spawned) => dispatch.spawned(writes),
+            Some(Effect::Dying) => dispatch.list_crossed(writes, Effect::Dying),
+            Some(effect) => dispatch.changed(operation, effect, writes),
+            None => dispatch.stripped(writes[0]),
+        });
+    }
+
+    pub(in crate::context) fn tell_of_destroying(&mut self, entity: RawEntity) {
+        self.dispatch(|dispatch| dispatch.tell_context(Kind::Destroying, RawEvent::of(entity)));
+    }
+
+    /// Also ends the subscriptions of the entity, which was in `slot`.
+    pub(in crate::context) fn tell_of_destroyed(&mut self, entity: RawEntity, slot: Slot) {
+        self.dispatch(|dispatch| {
+            dispatch.tell_context(Kind::Destroyed, RawEvent::of(entity));
+            dispatch.tell_entity(Kind::Destroyed, slot, &RawEvent::of(entity));
+        });
+        self.core.detach(entity, slot);
+        if self.core.handlers_mut().watch_context() && self.core.owners(entity).len() == 0 {
+            self.tell_of_released(entity);
+        }
+    }
+
+    pub(in crate::context) fn tell_of_released(&mut self, entity: RawEntity) {
+        self.dispatch(|dispatch| dispatch.tell_context(Kind::Released, RawEvent::of(entity)));
+    }
+
+    pub(in crate::context) fn tell_of_group(&mut self, group: RawGroup) {
+        let event = RawEvent { group: Some(group), ..RawEvent::of(RawEntity::DANGLING) };
+        self.dispatch(|dispatch| dispatch.tell_context(Kind::GroupCreated, event));
+    }
+}
+
+impl<'a> Dispatch<'a> {
+    /// The event of a change to one component. Existence has no values.
+    #[inline]
+    fn event(&self, slot: Slot, column: usize, previous: Option<ComponentRef<'a>>) -> RawEvent<'a> {
+        let storage = &self.core.storage;
+        let current = if column == self.core.observers.existence() { None } else { storage.value(column, slot) };
+        RawEvent { entity: storage.slots.entity(slot), group: None, previous, current }
+    }
+
+    fn tell_context(&mut self, kind: Kind, event: RawEvent<'_>) {
+        self.handlers.fire(self.core, Topic::Context, &[kind], &event);
+    }
+
+    #[inline]
+    fn tell_group(&mut self, group: u32, change: u8, event: &mut RawEvent<'_>) {
+        let kinds: &[Kind] = match change {
+            ENTERED => &[Kind::Added, Kind::Entered],
+            UPDATED => &[Kind::Removed, Kind::Added, Kind::Updated],
+            _ => &[Kind::Removed, Kind::Left],
+        };
+        event.group = Some(self.core.groups.handle(group));
+        self.handlers.fire(self.core, Topic::Group(group), kinds, event);
+        event.group = None;
+    }
+
+    #[inline]
+    fn tell_entity(&mut self, kind: Kind, slot: Slot, event: &RawEvent<'_>) {
+        if self.core.with_entity_handlers(slot.block()) & slot.bit() != 0 {
+            self.handlers.fire(self.core, Topic::Entity(event.entity), &[kind], event);
+        }
+    }
+
+    fn changed(&mut self, operation: Operation, effect: Effect, writes: &[Write]) {
+        let (core, storage) = (self.core, &self.core.storage);
+        let kind = match effect {
+            Effect::Gained => Kind::Added,
+            Effect::Lost => Kind::Removed,
+            _ => Kind::Updated,
+        };
+        for (position, &Write { column, block, mask }) in writes.iter().enumerate() {
+            let routes = core.observers.handler_routes(column, effect);
+            for slot in
+                Slot::each(block, if routes.is_empty() { mask & core.with_entity_handlers(block) } else { mask })
+            {
+                let previous = match operation {
+                    Operation::Edit => None,
+                    Operation::Swap => storage.value(column, writes[1 - position].slot()),
+                    _ => storage.staged(column),
+                };
+                let mut event = self.event(slot, column, previous);
+                for route in routes.iter().filter(|route| route.condition.select(storage, block, slot.bit()) != 0) {
+                    self.tell_group(route.group, route.change, &mut event);
+                }
+                self.tell_entity(kind, slot, &event);
+            }
+        }
+    }
+
+    /// Lists the groups with handlers that hold the entity whose columns are in `writes`.
+    fn list_crossed(&mut self, writes: &[Write], effect: Effect) {
+        let crossed = &mut self.handlers.crossed;
+        crossed.clear();
+        for &Write { column, block, mask } in writes {
+            let routes = self.core.observers.handler_routes(column, effect).iter();
+            for route in routes.filter(|route| route.condition.select(&self.core.storage, block, mask) != 0) {
+                match crossed.binary_search_by_key(&route.group, |entry| entry.0) {
+                    Ok(position) => crossed[position].1 = column,
+                    Err(position) => crossed.insert(position, (route.group, column)),
+                }
+            }
+        }
+    }
+
+    fn spawned(&mut self, writes: &[Write]) {
+        let slot = writes[0].slot();
+        self.list_crossed(writes, Effect::Spawned);
+        self.tell_context(Kind::Created, RawEvent::of(self.core.storage.slots.entity(slot)));
+        for position in 0..self.handlers.crossed.len() {
+            let (group, column) = self.handlers.crossed[position];
+            self.tell_group(group, ENTERED, &mut self.event(slot, column, None));
+        }
+    }
+
+    /// A dying entity leaves a group at the first removal after which it does not match. Its existence goes last.
+    fn stripped(&mut self, write: Write) {
+        let (core, slot, is_last) = (self.core, write.slot(), write.column == self.core.observers.existence());
+        let mut event = self.event(slot, write.column, if is_last { None } else { core.storage.staged(write.column) });
+        let mut leaving = core::mem::take(&mut self.handlers.crossed);
+        leaving.retain(|&(group, _)| {
+            let stays = !is_last && core.groups.pattern(group).matches(&core.storage, slot);
+            if !stays {
+                self.tell_group(group, LEFT, &mut event);
+            }
+            stays
+        });
+        self.handlers.crossed = leaving;
+        if !is_last {
+            self.tell_entity(Kind::Removed, slot, &event);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Telling user code of changes: collectors when they are drained, handlers at once, listeners once a frame.
+
+mod batch;
+mod collector;
+mod dispatch;
+mod edits;
+mod event;
+mod handler;
+mod inbox;
+mod listen;
+mod listeners;
+mod origin;
+mod queue;
+mod round;
+mod subscribe;
+mod trigger;
+
+pub use batch::Batch;
+pub use collector::{Collector, CollectorId};
+pub use edits::Edits;
+pub use event::{Event, On};
+pub(super) use handler::Handlers;
+pub use inbox::Inbox;
+pub(super) use inbox::InboxReceiver;
+pub use listen::Listen;
+pub(super) use listeners::Listeners;
+pub(super) use round::ListenerRound;
+pub use trigger::Trigger;

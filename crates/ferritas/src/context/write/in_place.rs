@@ -1,0 +1,228 @@
+//! Writes that are made in place, by queries and by closures. They cannot change a key or a group's members.
+
+use smallvec::SmallVec;
+
+use super::call::Call;
+use super::change::Operation;
+use super::path::{Path, UNREPORTED};
+use crate::context::refusal::Verb;
+use crate::context::untyped::Core;
+use crate::matching::Pattern;
+use crate::observe::Write;
+use crate::schema::terms::{Access, Terms};
+use crate::schema::{Error, ErrorKind, OrPanic, RawEntity};
+use crate::storage::{Slot, Storage};
+use crate::util::bits::{self, BLOCK};
+use crate::util::prelude::*;
+
+/// What a query borrows and what it matches, without its type.
+pub(in crate::context) struct QueryShape {
+    pub(in crate::context) terms: Terms,
+    pub(in crate::context) constrain: fn(&mut Pattern),
+}
+
+impl QueryShape {
+    pub(in crate::context) fn pattern(&self, filter: Option<&Pattern>) -> Pattern {
+        let mut pattern = filter.cloned().unwrap_or_default();
+        (self.constrain)(&mut pattern);
+        pattern
+    }
+}
+
+/// Writes the items of a list of entities, and shows its last argument their slots first.
+type WriteEach<'a> = &'a mut dyn FnMut(&mut Storage, &[RawEntity], &mut dyn FnMut(&Storage, &[Slot]));
+
+impl Core {
+    #[inline]
+    fn watches_writes(&self, column: usize) -> bool {
+        self.observers.watch_updates(column) || self.has_entity_handlers()
+    }
+
+    /// Lists the values of `column` that the members of `pattern` below the slot `reach` have.
+    fn list_writes(&self, column: usize, pattern: &Pattern, reach: usize, writes: &mut Vec<Write>) {
+        let values = self.storage.column(column);
+        pattern.blocks(&self.storage).take_while(|&(block, _)| block * BLOCK < reach).for_each(|(block, mask)| {
+            writes.push(Write { column, block, mask: mask & values.mask(block) & bits::below(reach, block) });
+        });
+    }
+
+    /// Readies the columns that a query writes. Returns whether anybody watches them; then its writes count as
+    /// unreported until [`end_query`](Self::end_query).
+    pub(in crate::context) fn begin_query(&mut self, query: &QueryShape, filter: Option<&Pattern>) -> bool {
+        self.catch_up().or_panic();
+        let mut watched = SmallVec::<[(usize, Access); 8]>::new();
+        query.terms.each_written(&mut |column, access| {
+            watched.extend(self.watches_writes(column).then_some((column, access)))
+        });
+        for &(column, access) in &watched {
+            if access == Access::Tracked || self.observers.has_keepers(column) {
+                self.before_query_writes(column, &query.pattern(filter));
+            }
+        }
+        watched.iter().for_each(|&(column, _)| self.mark_unreported(column));
+        !watched.is_empty()
+    }
+
+    fn before_query_writes(&mut self, column: usize, pattern: &Pattern) {
+        let prepared = self.resume_call(|call| {
+            let mut writes = core::mem::take(&mut call.core.scratch.writes);
+            call.core.list_writes(column, pattern, usize::MAX, &mut writes);
+            call.before_edit(&writes);
+            writes.clear();
+            call.core.scratch.writes = writes;
+            Ok(())
+        });
+        prepared.or_panic();
+    }
+
+    pub(in crate::context) fn mark_unreported(&mut self, column: usize) {
+        self.unreported.push(column);
+        self.alert |= UNREPORTED;
+    }
+
+    /// Announces what a query wrote in the slots below `reach`.
+    pub(in crate::context) fn end_query(
+        &mut self,
+        query: &QueryShape,
+        filter: Option<&Pattern>,
+        reach: usize,
+    ) -> Result<(), Error> {
+        let (pattern, mut writes) = (query.pattern(filter), core::mem::take(&mut self.scratch.writes));
+        query.terms.each_written(&mut |column, access| {
+            if self.watches_writes(column) {
+                let first = writes.len();
+                self.list_writes(column, &pattern, reach, &mut writes);
+                self.narrow_to_marked(access, &mut writes[first..]);
+            }
+        });
+        self.resume_call(|call| {
+            call.report(writes);
+            Ok(())
+        })
+    }
+
+    fn narrow_to_marked(&mut self, access: Access, writes: &mut [Write]) {
+        for write in writes.iter_mut().filter(|_| access == Access::Tracked) {
+            write.mask = self.storage.take_marks(write.column, write.block, write.mask);
+        }
+    }
+
+    /// Checks that `entities` are distinct and match `pattern`, lets `edit` write `terms` of them, and announces
+    /// that, even if it panics.
+    pub(in crate::context) fn edit_entities(
+        &mut self,
+        terms: &Terms,
+        pattern: &Pattern,
+        entities: &[RawEntity],
+        edit: &mut dyn FnMut(&mut Storage),
+    ) -> Result<(), Error> {
+        self.call(|call| call.core.check_borrowable(pattern, entities).map(|slots| call.edit(terms, &slots, edit)))
+    }
+
+    /// Has `write` write those of `entities` that match `query`, in order, and announces that.
+    pub(in crate::context) fn edit_each(
+        &mut self,
+        query: &QueryShape,
+        entities: &[RawEntity],
+        write: WriteEach<'_>,
+    ) -> Result<(), Error> {
+        self.call(|call| {
+            let core = &mut *call.core;
+            let (mut watch, mut tracked, mut watched) = (0, false, SmallVec::<[usize; 12]>::new());
+            query.terms.each_written(&mut |column, access| {
+                let own = core.storage.column(column).watch;
+                (watch, tracked) = (watch | own, tracked | (access == Access::Tracked));
+                watched.extend((own != 0).then_some(column));
+            });
+            match core.path(watch, || true) {
+                Path::Direct => write(&mut core.storage, entities, &mut |_, _| ()),
+                // Collectors cannot look before the call ends, and this way they are told even if `write` panics.
+                Path::Recorded if !tracked => write(&mut core.storage, entities, &mut |storage, slots| {
+                    core.observers.record_updates(storage, slots, &watched);
+                }),
+                _ => call.edit_one_by_one(query, entities, write),
+            }
+            Ok(())
+        })
+    }
+
+    /// The slots of `entities`, if they are alive, match `pattern` and differ.
+    pub(super) fn check_borrowable(
+        &self,
+        pattern: &Pattern,
+        entities: &[RawEntity],
+    ) -> Result<SmallVec<[Slot; 4]>, Error> {
+        let mut slots = SmallVec::new();
+        for &entity in entities {
+            let found = self.storage.slots.find(entity);
+            let has = |column: &usize| found.is_some_and(|slot| self.storage.has(*column, slot));
+            if let Some(column) = pattern.required().find(|column| !has(column)) {
+                return Err(self.refuse_state(Verb::Modify, column, entity));
+            }
+            let slot = self.expect_alive(entity, "modify")?;
+            if let Some(column) = pattern.excluded().find(has) {
+                let why = "the query excludes that component. Check with `has` first.";
+                return Err(self.refuse(ErrorKind::AlreadyPresent, Verb::Modify, column, Some(entity), why));
+            }
+            if slots.contains(&slot) {
+                let message =
+                    format!("cannot borrow {} twice at once. Pass each entity only once.", self.describe(entity));
+                return Err(Error::new(ErrorKind::RepeatedEntity, message));
+            }
+            slots.push(slot);
+        }
+        Ok(slots)
+    }
+}
+
+impl Call<'_> {
+    fn before_edit(&mut self, writes: &[Write]) {
+        // Marks are left over from queries that nobody watched.
+        writes.iter().for_each(|write| _ = self.core.storage.take_marks(write.column, write.block, write.mask));
+        self.keep(Operation::Edit, writes);
+    }
+
+    /// Counts every value as written in the columns of a query that never finished.
+    pub(super) fn report_unfinished_query(&mut self) {
+        let mut writes = core::mem::take(&mut self.core.scratch.writes);
+        for &column in &self.core.unreported {
+            self.core.list_writes(column, &Pattern::having(column), usize::MAX, &mut writes);
+        }
+        self.report(writes);
+    }
+
+    fn report(&mut self, mut writes: Vec<Write>) {
+        self.core.unreported.clear();
+        self.core.alert &= !UNREPORTED;
+        self.notify(Operation::Edit, &writes);
+        writes.clear();
+        self.core.scratch.writes = writes;
+    }
+
+    fn edit(&mut self, terms: &Terms, slots: &[Slot], edit: &mut dyn FnMut(&mut Storage)) {
+        let (mut writes, mut accesses) = (SmallVec::<[Write; 8]>::new(), SmallVec::<[Access; 8]>::new());
+        for &slot in slots {
+            terms.each_written(&mut |column, access| {
+                if self.core.storage.has(column, slot) {
+                    writes.push(Write::one(column, slot));
+                    accesses.push(access);
+                }
+            });
+        }
+        self.before_edit(&writes);
+        self.guarded(|call| edit(&mut call.core.storage));
+        writes.chunks_mut(1).zip(accesses).for_each(|(write, access)| self.core.narrow_to_marked(access, write));
+        self.notify(Operation::Edit, &writes);
+    }
+
+    fn edit_one_by_one(&mut self, query: &QueryShape, entities: &[RawEntity], write: WriteEach<'_>) {
+        let pattern = query.pattern(None);
+        for &entity in entities {
+            let storage = &self.core.storage;
+            let slot = storage.slots.find(entity).filter(|&slot| pattern.matches(storage, slot));
+            if let (Some(slot), false) = (slot, self.core.panic.is_held()) {
+                self.edit(&query.terms, &[slot], &mut |storage| write(storage, &[entity], &mut |_, _| ()));
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Spawning and destroying, on the general path.
+
+use smallvec::SmallVec;
+
+use super::call::Call;
+use super::change::{Change, Operation};
+use super::path::Path;
+use crate::context::refusal::Verb;
+use crate::context::untyped::Core;
+use crate::matching::Pattern;
+use crate::observe::{Effect, Write};
+use crate::schema::{Cleanup, Error, ErrorKind, RawEntity};
+use crate::storage::{Slot, Source};
+
+impl Call<'_> {
+    fn with_spawn<R>(&mut self, action: impl FnOnce(&mut Self, Change<'_>) -> R) -> R {
+        let mut columns = core::mem::take(&mut self.core.scratch.columns);
+        columns.clear();
+        columns.push(self.core.observers.existence());
+        columns.extend_from_slice(&self.core.scratch.staged);
+        let result =
+            action(self, Change { operation: Operation::Spawn, slots: &[], columns: &columns, verb: Verb::Add });
+        self.core.scratch.columns = columns;
+        result
+    }
+
+    /// Spawns an entity with what is [staged](Core::stage_for_spawn). The handle dangles while a panic is held back.
+    pub(in crate::context) fn spawn_staged(&mut self) -> Result<RawEntity, Error> {
+        let slot = self.with_spawn(Self::apply);
+        self.core.unstage_all();
+        Ok(slot?.map_or(RawEntity::DANGLING, |slot| self.core.storage.slots.entity(slot)))
+    }
+
+    /// Checks that what is staged could be spawned after `earlier` items of a batch, which were checked before.
+    pub(in crate::context) fn check_staged(&mut self, earlier: usize) -> Result<(), Error> {
+        let core = &self.core;
+        let is_unique = |column: &&usize| earlier > 0 && core.schema().components[**column].is_unique();
+        if let Some(&column) = core.scratch.staged.iter().find(is_unique) {
+            let why = "it is unique, and the batch has several. Spawn only one.";
+            return Err(core.refuse(ErrorKind::DuplicateUnique, Verb::Add, column, None, why));
+        }
+        self.with_spawn(Self::check)
+    }
+
+    pub(in crate::context) fn destroy(&mut self, slot: Slot) {
+        if self.core.destroy_directly(slot) {
+            return;
+        }
+        let (entity, existence) = (self.core.storage.slots.entity(slot), self.core.observers.existence());
+        self.tell_of_destroying(entity);
+        let columns = [existence].into_iter().chain(self.core.storage.components_of(slot));
+        let writes: SmallVec<[Write; 16]> = columns.map(|column| Write::one(column, slot)).collect();
+        // It leaves its groups before the first removal, so that losing a component enters no group.
+        self.notify(Operation::Destroy, &writes);
+        self.core.storage.slots.hide(slot);
+        self.core.destroying = true;
+        writes[1..].iter().for_each(|write| self.strip(entity, slot, write.column));
+        if self.core.path(self.core.lifecycle, || false) == Path::General {
+            self.apply_strip(slot, existence);
+        }
+        let core = &mut *self.core;
+        core.destroying = false;
+        if core.attached.contains(slot.index()) {
+            core.names.remove(&entity);
+        }
+        core.storage.release(slot);
+        core.observers.collectors.vacate(slot, &core.storage.slots);
+        self.tell_of_destroyed(entity, slot);
+    }
+
+    /// Removes one component of a dying entity.
+    fn strip(&mut self, entity: RawEntity, slot: Slot, column: usize) {
+        let core = &mut *self.core;
+        if core.path_at(core.storage.column(column).watch, slot) == Path::General {
+            core.unstage(column);
+            self.apply_strip(slot, column);
+            self.core.dispose(entity, column);
+        } else {
+            core.panic.catch(|| core.storage.discard(column, slot));
+        }
+    }
+
+    fn apply_strip(&mut self, slot: Slot, column: usize) {
+        // Leaving an index is never refused.
+        _ = self.apply(Change { operation: Operation::Strip, slots: &[slot], columns: &[column], verb: Verb::Remove });
+    }
+
+    /// Applies `action` to each present member of `pattern` that is still alive by then.
+    fn for_members(&mut self, pattern: &Pattern, action: &mut dyn FnMut(&mut Self, Slot)) {
+        let members = self.core.begin_walk(pattern);
+        for &entity in &members {
+            if let Some(slot) = self.core.storage.slots.find(entity) {
+                action(self, slot);
+            }
+        }
+        self.core.end_walk(members);
+    }
+
+    /// Removes a component that the entity in `slot` has.
+    fn remove_at(&mut self, slot: Slot, column: usize) {
+        let core = &mut *self.core;
+        let entity = core.storage.slots.entity(slot);
+        if core.path_at(core.storage.column(column).watch, slot) == Path::General {
+            // Nothing refuses the removal of a component that is there.
+            _ = self.set_component(entity, column, Verb::Remove);
+        } else {
+            core.panic.catch(|| core.storage.discard(column, slot));
+            core.observers.record(&core.storage, entity, slot, column, Effect::Lost);
+        }
+    }
+}
+
+impl Core {
+    /// Stages a component of the next entity, in place of an earlier one of its type.
+    pub(in crate::context) fn stage_for_spawn(&mut self, column: usize, value: &mut dyn Source) {
+        if !self.scratch.staged.contains(&column) {
+            self.scratch.staged.push(column);
+        }
+        assert!(self.storage.stage(column, value), "a value is staged in its own column");
+    }
+
+    /// Drops what was staged for an entity that has not come to be.
+    pub(in crate::context) fn unstage_all(&mut self) {
+        while let Some(column) = self.scratch.staged.pop() {
+            self.unstage(column);
+        }
+    }
+
+    /// Spawns an entity with what `stage` [stages](Self::stage_for_spawn).
+    pub(in crate::context) fn spawn(&mut self, stage: &mut dyn FnMut(&mut Self)) -> Result<RawEntity, Error> {
+        self.call(|call| {
+            call.core.unstage_all();
+            stage(call.core);
+            call.spawn_staged()
+        })
+    }
+
+    /// Returns false, and does nothing, if anybody must hear of it or a value needs more than its bit cleared.
+    #[inline(always)]
+    pub(in crate::context) fn destroy_directly(&mut self, slot: Slot) -> bool {
+        let done = self.path(self.lifecycle, || false) == Path::Direct
+            && !self.attached.contains(slot.index())
+            && self.storage.destroy_plain(slot);
+        if done {
+            self.observers.collectors.vacate(slot, &self.storage.slots);
+        }
+        done
+    }
+
+    pub(in crate::context) fn destroy(&mut self, entity: RawEntity) -> Result<(), Error> {
+        self.call(|call| call.core.expect_alive(entity, "destroy").map(|slot| call.destroy(slot)))
+    }
+
+    pub(in crate::context) fn destroy_members(&mut self, pattern: &Pattern) -> Result<(), Error> {
+        self.call(|call| {
+            call.for_members(pattern, &mut Call::destroy);
+            Ok(())
+        })
+    }
+
+    pub(in crate::context) fn reset(&mut self) -> Result<(), Error> {
+        self.call(|call| {
+            call.for_members(&Pattern::default(), &mut Call::destroy);
+            call.core.storage.slots.restart_creation_index();
+            Ok(())
+        })
+    }
+
+    /// Does what the `cleanup` attributes of the components ask for, in declared order.
+    pub(in crate::context) fn clean_up(&mut self) -> Result<(), Error> {
+        for position in 0..self.cleanups.len() {
+            let column = self.cleanups[position];
+            self.catch_up()?;
+            if self.storage.column(column).blocks().next().is_none() {
+                continue;
+            }
+            let destroys = self.schema().components[column].cleanup == Cleanup::Destroy;
+            self.call(|call| {
+                let mut clean = |call: &mut Call<'_>, slot| {
+                    if destroys { call.destroy(slot) } else { call.remove_at(slot, column) }
+                };
+                call.for_members(&Pattern::having(column), &mut clean);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}

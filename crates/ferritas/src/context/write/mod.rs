@@ -1,0 +1,17 @@
+//! The one write path.
+//!
+//! `path` chooses how a change goes: straight into storage; that and a record for collectors and trackers; or the
+//! general path in `change`, which also serves indices, uniques, handlers and kept values without knowing the
+//! component's type. The general path exists only within a [`Call`].
+
+mod call;
+mod change;
+mod in_place;
+mod lifecycle;
+mod path;
+mod single;
+
+pub use call::Call;
+pub(super) use change::{Change, Operation};
+pub(super) use in_place::QueryShape;
+pub(super) use path::Path;

@@ -1,0 +1,26 @@
+//! Typed iteration over components, with the checks that make it sound.
+//!
+//! `term` turns a query type into masks and pointers, `scan` finds the blocks that match, and `kernel` runs a
+//! closure over them. What this module exports is safe: whatever writes takes the storage mutably, and checks
+//! the terms and the entities itself.
+#![allow(unsafe_code)]
+
+mod block;
+mod filter;
+mod iter;
+mod kernel;
+mod listed;
+#[cfg(feature = "parallel")]
+mod parallel;
+mod scan;
+mod split;
+mod term;
+mod tracked;
+mod tuple;
+
+pub use filter::{With, Without};
+pub use iter::Iter;
+pub(crate) use listed::{Listed, items_of, write_each};
+pub(crate) use split::{Unwritten, split};
+pub use term::{QueryData, QueryItem, ReadOnly};
+pub use tracked::Tracked;

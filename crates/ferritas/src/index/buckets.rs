@@ -1,0 +1,202 @@
+//! The entities of each key of a hashed index, without the keys themselves.
+
+use smallvec::SmallVec;
+
+use super::table::Holder;
+use crate::util::bits::{locate, ones};
+use crate::util::prelude::*;
+
+const NONE: u32 = u32::MAX;
+/// The claim on a bucket whose entity is part of the pending change.
+const RELEASED: u32 = NONE - 1;
+
+/// The members of one key among 64 neighbouring numbers.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub(super) word: u32,
+    pub(super) mask: u64,
+}
+
+/// The members of one key, sorted by number, so that their order does not depend on their history.
+pub(super) struct Bucket {
+    pub(super) hash: u64,
+    pub(super) len: u32,
+    /// While a change of a primary index is checked: the position of the entity that is to have the key.
+    claim: u32,
+    pub(super) spans: SmallVec<[Span; 2]>,
+}
+
+impl Bucket {
+    /// Returns whether the number is new to the bucket.
+    fn insert(&mut self, number: usize) -> bool {
+        let (word, bit) = locate(number);
+        match self.spans.binary_search_by_key(&word, |span| span.word as usize) {
+            Ok(at) if self.spans[at].mask & bit != 0 => return false,
+            Ok(at) => self.spans[at].mask |= bit,
+            Err(at) => self.spans.insert(at, Span { word: word as u32, mask: bit }),
+        }
+        self.len += 1;
+        true
+    }
+
+    fn remove(&mut self, number: usize) {
+        let (word, bit) = locate(number);
+        let at = self.spans.partition_point(|span| (span.word as usize) < word);
+        self.spans[at].mask &= !bit;
+        if self.spans[at].mask == 0 {
+            self.spans.remove(at);
+        }
+        self.len -= 1;
+    }
+
+    fn first(&self) -> Option<usize> {
+        self.spans.first().and_then(|span| ones(span.word as usize, span.mask).next())
+    }
+}
+
+/// Tells the keys that a bucket of a primary index has got its entity, or with `None` that it is about to lose it.
+pub(super) type Relink<'a> = &'a mut dyn FnMut(&Buckets, u32, Option<usize>);
+
+#[derive(Default)]
+pub(super) struct Buckets {
+    list: Vec<Bucket>,
+    spare: Vec<u32>,
+    /// For each number, the bucket of its first key. Any others are in `more`.
+    first: Vec<u32>,
+    more: HashMap<u32, SmallVec<[u32; 8]>>,
+    /// The pending change: each bucket that an entity is to be in, with that entity's position.
+    prepared: Vec<(u32, u32)>,
+    entities_prepared: u32,
+    /// How many of the entities, and of `prepared`, have been checked for conflicts.
+    checked: (usize, usize),
+    claimed: Vec<u32>,
+    /// Buckets that may be empty.
+    doubtful: Vec<u32>,
+}
+
+impl Buckets {
+    #[inline(always)]
+    pub(super) fn get(&self, bucket: u32) -> &Bucket {
+        &self.list[bucket as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn first_of(&self, number: usize) -> u32 {
+        self.first[number]
+    }
+
+    /// Whether any key has come and gone.
+    pub(super) fn has_spare(&self) -> bool {
+        !self.spare.is_empty()
+    }
+
+    /// An empty bucket for a new key.
+    pub(super) fn open(&mut self, hash: u64) -> u32 {
+        let bucket = self.spare.pop().unwrap_or_else(|| {
+            self.list.push(Bucket { hash, len: 0, claim: NONE, spans: SmallVec::new() });
+            self.list.len() as u32 - 1
+        });
+        self.list[bucket as usize].hash = hash;
+        self.doubtful.push(bucket);
+        bucket
+    }
+
+    /// Takes back a bucket whose key is gone.
+    pub(super) fn close(&mut self, bucket: u32) {
+        self.spare.push(bucket);
+    }
+
+    /// Has the entity that is being prepared go into `bucket`.
+    pub(super) fn prepare(&mut self, bucket: u32) {
+        self.prepared.push((bucket, self.entities_prepared));
+    }
+
+    pub(super) fn next_entity(&mut self) {
+        self.entities_prepared += 1;
+    }
+
+    pub(super) fn conflict(&mut self, numbers: &[usize]) -> Option<(usize, Holder)> {
+        let (entities, keys) = core::mem::replace(&mut self.checked, (numbers.len(), self.prepared.len()));
+        for &bucket in numbers[entities..].iter().filter_map(|&number| self.first.get(number)) {
+            if let Some(released) = self.list.get_mut(bucket as usize) {
+                released.claim = RELEASED;
+                self.claimed.push(bucket);
+            }
+        }
+        for &(id, position) in &self.prepared[keys..] {
+            let bucket = &mut self.list[id as usize];
+            match (bucket.claim, bucket.first()) {
+                (NONE, Some(other)) => return Some((position as usize, Holder::Other(other))),
+                (NONE | RELEASED, _) => bucket.claim = position,
+                (earlier, _) => return Some((position as usize, Holder::Pending(earlier as usize))),
+            }
+            self.claimed.push(id);
+        }
+        None
+    }
+
+    pub(super) fn commit(&mut self, numbers: &[usize], relink: Relink<'_>) {
+        numbers.iter().for_each(|&number| self.remove(number, relink));
+        for at in 0..self.prepared.len() {
+            let (bucket, position) = self.prepared[at];
+            let number = numbers[position as usize];
+            if !self.list[bucket as usize].insert(number) {
+                continue;
+            }
+            relink(self, bucket, Some(number));
+            if number >= self.first.len() {
+                self.first.resize(number + 1, NONE);
+            }
+            match &mut self.first[number] {
+                first @ &mut NONE => *first = bucket,
+                _ => self.more.entry(number as u32).or_default().push(bucket),
+            }
+        }
+    }
+
+    fn remove(&mut self, number: usize, relink: Relink<'_>) {
+        let Some(&first) = self.first.get(number).filter(|&&first| first != NONE) else { return };
+        let more = if self.more.is_empty() { None } else { self.more.remove(&(number as u32)) };
+        for &bucket in [first].iter().chain(more.iter().flatten()) {
+            self.list[bucket as usize].remove(number);
+            if self.get(bucket).len == 0 {
+                relink(self, bucket, None);
+                self.doubtful.push(bucket);
+            }
+        }
+        self.first[number] = NONE;
+    }
+
+    pub(super) fn end_change(&mut self) {
+        self.claimed.drain(..).for_each(|bucket| self.list[bucket as usize].claim = NONE);
+        self.prepared.clear();
+        (self.entities_prepared, self.checked) = (0, (0, 0));
+    }
+
+    /// A bucket without entities, whose key may still be there.
+    pub(super) fn next_empty(&mut self) -> Option<u32> {
+        core::iter::from_fn(|| self.doubtful.pop()).find(|&bucket| self.list[bucket as usize].len == 0)
+    }
+
+    /// Drops the spare buckets. Returns the new id of each of the others.
+    pub(super) fn shrink_to_fit(&mut self) -> Vec<u32> {
+        let mut ids = vec![0; self.list.len()];
+        self.spare.iter().for_each(|&spare| ids[spare as usize] = NONE);
+        for (mut bucket, id) in core::mem::take(&mut self.list).into_iter().zip(&mut ids).filter(|(_, id)| **id != NONE)
+        {
+            *id = self.list.len() as u32;
+            bucket.spans.shrink_to_fit();
+            self.list.push(bucket);
+        }
+        let lists = self.first.iter_mut().chain(self.more.values_mut().flatten()).chain(&mut self.doubtful);
+        lists.filter(|bucket| **bucket != NONE).for_each(|bucket| *bucket = ids[*bucket as usize]);
+        self.doubtful.retain(|&bucket| bucket != NONE);
+        self.first.truncate(self.first.iter().rposition(|&bucket| bucket != NONE).map_or(0, |last| last + 1));
+        (self.spare, self.prepared, self.claimed) = Default::default();
+        self.list.shrink_to_fit();
+        self.first.shrink_to_fit();
+        self.more.shrink_to_fit();
+        self.doubtful.shrink_to_fit();
+        ids
+    }
+}

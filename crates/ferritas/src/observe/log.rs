@@ -1,0 +1,60 @@
+//! The entities that one collector has pending.
+
+use crate::schema::RawEntity;
+use crate::storage::{HandleList, Slot, Slots};
+use crate::util::bits::BitSet;
+
+/// Handles in the order first collected. It cannot hold a slot back, since watchers must not influence
+/// handles, so `seen` speaks of a slot's present entity only.
+#[derive(Default)]
+pub(super) struct Log {
+    pub(super) seen: BitSet,
+    pub(super) entities: HandleList,
+    /// How many of them `Collectors` has filed by block.
+    pub(super) filed: usize,
+}
+
+impl Log {
+    #[inline(always)]
+    pub(super) fn note(&mut self, entity: RawEntity, slot: Slot) {
+        let (block, bit) = (slot.block(), slot.bit());
+        let seen = self.seen.word_mut(block);
+        if *seen & bit == 0 {
+            *seen |= bit;
+            self.entities.push(entity);
+        }
+    }
+
+    /// Like `note`, but returns false rather than grow.
+    #[inline(always)]
+    pub(super) fn note_in_place(&mut self, entity: RawEntity, slot: Slot) -> bool {
+        let (block, bit) = (slot.block(), slot.bit());
+        let Some(seen) = self.seen.words_mut().get_mut(block) else { return false };
+        if *seen & bit == 0 {
+            if !self.entities.push_in_place(entity) {
+                return false;
+            }
+            *seen |= bit;
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn note_block(&mut self, block: usize, mask: u64, slots: &Slots) {
+        let seen = self.seen.word_mut(block);
+        let new = mask & !*seen;
+        *seen |= mask;
+        self.entities.push_block(block, new, slots);
+    }
+
+    /// Forgets which slots are pending, ahead of emptying `entities`.
+    pub(super) fn unsee(&mut self, slots: &Slots) {
+        self.filed = 0;
+        // Wiping a word costs about an eighth of visiting an entity.
+        if self.entities.len() * 8 >= self.seen.words().len() {
+            self.seen.clear();
+        } else {
+            self.entities.iter().for_each(|&entity| _ = self.seen.remove(slots.slot_of(entity).index()));
+        }
+    }
+}

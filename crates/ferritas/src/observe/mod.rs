@@ -1,0 +1,24 @@
+//! Recording changes for those who look at them later: collectors and trackers.
+//!
+//! `routes` says who must hear of each kind of change to each column, and `observers` tells them.
+
+mod collectors;
+mod drained;
+mod kept;
+mod log;
+#[allow(dead_code)]
+mod observers;
+mod routes;
+mod subscription;
+#[allow(dead_code)]
+mod tracker;
+
+pub(crate) use collectors::{CollectorEntry, CollectorSpec, Collectors};
+pub(crate) use drained::Drained;
+pub(crate) use kept::{Kept, Record};
+pub(crate) use observers::{Observers, Write};
+pub(crate) use routes::{ENTERED, Effect, LEFT, UPDATED};
+pub use subscription::Subscription;
+pub(crate) use subscription::{DropQueue, Ended, Topic};
+#[allow(unused_imports)]
+pub(crate) use tracker::{Changes, Tracker};

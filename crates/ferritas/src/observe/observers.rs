@@ -1,0 +1,297 @@
+//! Telling collectors and trackers of changes. A new kind of observer is a new [`Sink`], served here.
+
+use alloc::sync::Arc;
+
+use super::collectors::Collectors;
+use super::routes::{Condition, ENTERED, Effect, HandlerRoute, LEFT, Route, Routes, Sink, UPDATED};
+use super::subscription::DropQueue;
+use super::tracker::{Changes, Tracker};
+use crate::matching::{ColumnSet, Groups, Pattern, insert};
+use crate::schema::RawEntity;
+use crate::storage::{Slot, Storage};
+use crate::util::bits::BLOCK;
+use crate::util::prelude::*;
+
+/// Some values of one column that a change concerns.
+#[derive(Clone, Copy)]
+pub(crate) struct Write {
+    pub(crate) column: usize,
+    pub(crate) block: usize,
+    pub(crate) mask: u64,
+}
+
+impl Write {
+    #[inline]
+    pub(crate) fn one(column: usize, slot: Slot) -> Self {
+        Self { column, block: slot.block(), mask: slot.bit() }
+    }
+
+    /// The first of its slots.
+    #[inline]
+    pub(crate) fn slot(self) -> Slot {
+        Slot::at(self.block * BLOCK + self.mask.trailing_zeros() as usize)
+    }
+
+    #[inline]
+    pub(crate) fn slots(self) -> impl Iterator<Item = Slot> {
+        Slot::each(self.block, self.mask)
+    }
+}
+
+/// The observers of one context.
+///
+/// After the columns of its components comes one more, [`existence`](Self::existence), which every entity has. Groups
+/// that an entity without components belongs to observe it.
+pub(crate) struct Observers {
+    columns: Box<[Routes]>,
+    pub(crate) collectors: Collectors,
+    trackers: Vec<Changes>,
+    spare_trackers: Vec<u32>,
+}
+
+impl Observers {
+    pub(crate) fn new(components: usize) -> Self {
+        let columns = (0..=components).map(|_| Routes::default()).collect();
+        Self { columns, collectors: Collectors::default(), trackers: Vec::new(), spare_trackers: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn existence(&self) -> usize {
+        self.columns.len() - 1
+    }
+
+    /// Records a change to one value.
+    #[inline]
+    pub(crate) fn record(&mut self, storage: &Storage, entity: RawEntity, slot: Slot, column: usize, effect: Effect) {
+        for (sink, route) in &*self.columns[column].sinks[effect as usize] {
+            if route.select(storage, slot.block(), slot.bit()) != 0 {
+                match *sink {
+                    Sink::Collector(id) => self.collectors.note(id, entity, slot),
+                    Sink::Tracker(id) => self.trackers[id as usize].mark(slot.block(), slot.bit()),
+                }
+            }
+        }
+    }
+
+    /// Like `record` in the usual cases. In the others it does nothing and returns false.
+    ///
+    /// It makes no call and so saves no registers. On a large world that matters: the fewer stores a change makes, the
+    /// more changes can wait for memory at once.
+    #[inline(always)]
+    pub(crate) fn record_inline(
+        &mut self,
+        storage: &Storage,
+        entity: RawEntity,
+        slot: Slot,
+        column: usize,
+        effect: Effect,
+    ) -> bool {
+        match &*self.columns[column].sinks[effect as usize] {
+            [] => true,
+            [(Sink::Collector(id), route @ Route::Terms(_))] => {
+                route.select(storage, slot.block(), slot.bit()) == 0 || self.collectors.note_in_place(*id, entity, slot)
+            }
+            _ => false,
+        }
+    }
+
+    /// Records that the values of `slots` in `columns`, where there are any, are updated.
+    pub(crate) fn record_updates(&mut self, storage: &Storage, slots: &[Slot], columns: &[usize]) {
+        if let [column] = *columns
+            && let [(Sink::Collector(id), Route::Terms(terms))] = &*self.columns[column].sinks[Effect::Updated as usize]
+            && terms.is_empty()
+        {
+            let column = storage.column(column);
+            return self.collectors.note_each(
+                *id,
+                slots.iter().copied().filter(|&slot| column.has(slot)),
+                &storage.slots,
+            );
+        }
+        for &slot in slots {
+            for &column in columns.iter().filter(|&&column| storage.has(column, slot)) {
+                self.record(storage, storage.slots.entity(slot), slot, column, Effect::Updated);
+            }
+        }
+    }
+
+    /// Records changes to any number of values. A collector takes those of a block in the order of their slots, which
+    /// unlike that of its groups does not depend on who else is watching.
+    #[inline]
+    pub(crate) fn record_writes(&mut self, storage: &Storage, writes: &[Write], effect: Effect) {
+        for writes in writes.chunk_by(|left, right| left.column == right.column) {
+            match *writes {
+                [write] if write.mask.is_power_of_two() => {
+                    self.record(storage, storage.slots.entity(write.slot()), write.slot(), write.column, effect);
+                }
+                _ => self.record_blocks(storage, writes, effect),
+            }
+        }
+    }
+
+    /// `writes` are of one column.
+    fn record_blocks(&mut self, storage: &Storage, writes: &[Write], effect: Effect) {
+        for (sink, route) in &*self.columns[writes[0].column].sinks[effect as usize] {
+            storage.vectorised(
+                #[inline(always)]
+                || {
+                    let blocks = writes.iter().map(
+                        #[inline(always)]
+                        |write| (write.block, route.select(storage, write.block, write.mask)),
+                    );
+                    match *sink {
+                        Sink::Collector(id) => self.collectors.note_blocks(id, blocks, &storage.slots),
+                        Sink::Tracker(id) => {
+                            blocks.for_each(|(block, mask)| self.trackers[id as usize].mark(block, mask))
+                        }
+                    }
+                },
+            );
+        }
+    }
+
+    /// Lets the collectors that keep values copy those that `writes` are about to change, or to remove.
+    #[inline]
+    pub(crate) fn keep(&mut self, storage: &Storage, writes: &[Write], removing: bool) {
+        for write in writes {
+            for &(id, ()) in &*self.columns[write.column].keepers {
+                let kept = self.collectors.entry_mut(id).values.kept_mut(write.column);
+                for slot in write.slots() {
+                    kept.remember(storage.slots.entity(slot), storage.value(write.column, slot), removing);
+                }
+            }
+        }
+    }
+
+    /// Gives the value that `entity` has lost, which is staged, to the active collector that takes such values over.
+    #[inline]
+    pub(crate) fn hand_over(&mut self, storage: &mut Storage, entity: RawEntity, column: usize) {
+        if let Some(id) = self.active_taker(column).filter(|_| storage.staged(column).is_some()) {
+            let taken = self.collectors.entry_mut(id).values.taken_mut(column);
+            storage.move_staged_to(column, &mut taken.values);
+            taken.owners.push(entity);
+        }
+    }
+
+    /// The collector that takes over the values of `column`.
+    pub(crate) fn taker(&self, column: usize) -> Option<u32> {
+        self.columns[column].taker
+    }
+
+    #[inline]
+    fn active_taker(&self, column: usize) -> Option<u32> {
+        self.columns[column].taker.filter(|&id| self.collectors.entry(id).active)
+    }
+
+    pub(crate) fn set_taker(&mut self, column: usize, taker: Option<u32>) {
+        self.columns[column].taker = taker;
+    }
+
+    #[inline]
+    pub(crate) fn handler_routes(&self, column: usize, effect: Effect) -> &[HandlerRoute] {
+        &self.columns[column].handlers[effect as usize]
+    }
+
+    pub(crate) fn has_keepers(&self, column: usize) -> bool {
+        !self.columns[column].keepers.is_empty()
+    }
+
+    /// Whether anybody records changes to `column`.
+    pub(crate) fn is_recorded(&self, column: usize) -> bool {
+        self.columns[column].sinks.iter().any(|sinks| !sinks.is_empty())
+    }
+
+    /// Whether a change to `column` needs more than to be recorded: handlers to call, or old values to pass on.
+    pub(crate) fn needs_general_path(&self, column: usize) -> bool {
+        let handled = self.columns[column].handlers.iter().any(|routes| !routes.is_empty());
+        handled || self.has_keepers(column) || self.active_taker(column).is_some()
+    }
+
+    /// Whether anybody must hear of a write in place.
+    #[inline]
+    pub(crate) fn watch_updates(&self, column: usize) -> bool {
+        let Routes { sinks, handlers, keepers, .. } = &self.columns[column];
+        let effect = Effect::Updated as usize;
+        !(sinks[effect].is_empty() && handlers[effect].is_empty() && keepers.is_empty())
+    }
+
+    /// The columns whose changes can concern the group of `pattern`.
+    fn columns_of(&self, pattern: &Pattern) -> ColumnSet {
+        let mut columns = pattern.named();
+        columns.extend(pattern.matches_empty().then_some(self.existence() as u16));
+        columns
+    }
+
+    /// Starts or stops a collector. Returns the columns whose observers have changed.
+    pub(crate) fn set_collecting(&mut self, id: u32, active: bool, groups: &Groups) -> ColumnSet {
+        let mut changed = ColumnSet::new();
+        if core::mem::replace(&mut self.collectors.entry_mut(id).active, active) == active {
+            return changed;
+        }
+        let entry = self.collectors.entry(id);
+        let triggers = entry.triggers.iter().map(|&(group, changes)| (groups.pattern(group), changes));
+        let triggers: Vec<_> =
+            triggers.map(|(pattern, changes)| (pattern, self.columns_of(pattern), changes)).collect();
+        triggers.iter().flat_map(|trigger| &trigger.1).for_each(|&column| insert(&mut changed, column.into()));
+        for (column, effect) in changed.iter().flat_map(|&column| Effect::ALL.map(|effect| (column, effect))) {
+            let concerned = triggers.iter().filter(|trigger| active && trigger.1.contains(&column));
+            let conditions =
+                concerned.flat_map(|(pattern, _, changes)| Condition::all(pattern, column.into(), effect, *changes));
+            let route = Route::any_of(conditions.map(|(_, condition)| condition).collect());
+            self.columns[usize::from(column)].sinks[effect as usize].set(Sink::Collector(id), route);
+        }
+        for kept in &entry.values.kept {
+            self.columns[kept.column()].keepers.set(id, active.then_some(()));
+            insert(&mut changed, kept.column());
+        }
+        entry.values.taken.iter().for_each(|taken| insert(&mut changed, taken.column()));
+        changed
+    }
+
+    /// Says whether `group` has handlers. Returns the columns whose observers have changed.
+    pub(crate) fn set_handled(&mut self, group: u32, handled: bool, groups: &Groups) -> ColumnSet {
+        let pattern = groups.pattern(group);
+        let (columns, changes) = (self.columns_of(pattern), if handled { ENTERED | UPDATED | LEFT } else { 0 });
+        for column in columns.iter().map(|&column| usize::from(column)) {
+            self.columns[column].set_handlers(group, pattern, column, changes);
+        }
+        columns
+    }
+
+    /// Starts to mark the changes to `column`. For existence, those are spawns, destroys and new names.
+    pub(crate) fn track(&mut self, column: usize, drop_queue: &Arc<DropQueue>) -> Tracker {
+        let id = self.spare_trackers.pop().unwrap_or_else(|| {
+            self.trackers.push(Changes::default());
+            self.trackers.len() as u32 - 1
+        });
+        self.trackers[id as usize].column = column;
+        self.columns[column].sinks.iter_mut().for_each(|sinks| sinks.set(Sink::Tracker(id), Some(Route::always())));
+        Tracker { id, drop_queue: Arc::clone(drop_queue) }
+    }
+
+    /// Returns the column that it tracked.
+    pub(crate) fn remove_tracker(&mut self, id: u32) -> usize {
+        let column = core::mem::take(&mut self.trackers[id as usize]).column;
+        self.columns[column].sinks.iter_mut().for_each(|sinks| sinks.set(Sink::Tracker(id), None));
+        self.spare_trackers.push(id);
+        column
+    }
+
+    /// What a tracker of this context has marked.
+    pub(crate) fn changes(&self, tracker: &Tracker) -> &Changes {
+        &self.trackers[tracker.id as usize]
+    }
+
+    pub(crate) fn changes_mut(&mut self, tracker: &Tracker) -> &mut Changes {
+        &mut self.trackers[tracker.id as usize]
+    }
+
+    /// Tells only the trackers of `column` that the slots of `blocks` have changed, as by a restore.
+    pub(crate) fn mark_trackers(&mut self, column: usize, blocks: impl Iterator<Item = (usize, u64)> + Clone) {
+        for (sink, _) in &*self.columns[column].sinks[Effect::Updated as usize] {
+            if let Sink::Tracker(id) = *sink {
+                blocks.clone().for_each(|(block, mask)| self.trackers[id as usize].mark(block, mask));
+            }
+        }
+    }
+}

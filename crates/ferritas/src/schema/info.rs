@@ -1,0 +1,250 @@
+//! Components whose type is known only at run time.
+#![allow(unsafe_code)]
+
+use core::alloc::Layout;
+use core::any::{Any, TypeId};
+use core::fmt;
+
+use super::component::{Cleanup, Component, IndexDecl};
+use super::probe::{Abilities, CloneRun, DebugFn, SerdeOps, make_flags};
+use crate::util::const_text::{equal, stable_hash};
+use crate::util::prelude::*;
+
+/// One entry in the lookup of a context's components; see [`Schema::components`](crate::Schema::components).
+pub struct ComponentInfo {
+    name: &'static str,
+    aliases: &'static [&'static str],
+    index: usize,
+    type_name: fn() -> &'static str,
+    type_id: fn() -> TypeId,
+    pub(crate) layout: Layout,
+    pub(crate) needs_drop: bool,
+    /// Gives a pointer the vtable of the type, and with it the destructor.
+    pub(crate) as_any: fn(*mut u8) -> *mut dyn Any,
+    pub(crate) clone: Option<CloneRun>,
+    /// Whether cloning is copying the bytes.
+    pub(crate) copy: bool,
+    pub(crate) thread_safe: bool,
+    debug: Option<DebugFn>,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    pub(crate) serde: Option<SerdeOps>,
+    flag: Option<fn() -> Box<dyn Any>>,
+    unique: bool,
+    transient: bool,
+    pub(crate) key: bool,
+    pub(crate) cleanup: Cleanup,
+    pub(crate) indices: &'static [IndexDecl],
+    /// What the component adds to the shape that an entity is placed by.
+    pub(crate) shape: u64,
+}
+
+fn as_any<T: 'static>(value: *mut u8) -> *mut dyn Any {
+    value.cast::<T>()
+}
+
+fn boxed_flag<T: Component>() -> Box<dyn Any> {
+    Box::new(T::META.flag.expect("only flags are made from nothing")())
+}
+
+impl ComponentInfo {
+    #[doc(hidden)]
+    pub const fn of<T: Component>(name: &'static str, index: usize, abilities: Abilities<T>) -> Self {
+        let meta = T::META;
+        let is_flag = meta.flag.is_some();
+        Self {
+            name,
+            aliases: meta.aliases,
+            index,
+            type_name: core::any::type_name::<T>,
+            type_id: TypeId::of::<T>,
+            layout: Layout::new::<T>(),
+            needs_drop: core::mem::needs_drop::<T>(),
+            as_any: as_any::<T>,
+            clone: match abilities.clone.0 {
+                None if is_flag => Some(make_flags::<T>),
+                clone => clone,
+            },
+            copy: abilities.copy.0.is_some() || is_flag && size_of::<T>() == 0 && !core::mem::needs_drop::<T>(),
+            thread_safe: abilities.thread_safe.0.is_some(),
+            debug: abilities.debug.0,
+            serde: abilities.serde.0,
+            flag: if is_flag { Some(boxed_flag::<T>) } else { None },
+            unique: meta.unique,
+            transient: meta.transient,
+            key: meta.copy_key.is_some(),
+            cleanup: meta.cleanup,
+            indices: meta.indices,
+            shape: if meta.transient { 0 } else { stable_hash(name) },
+        }
+    }
+
+    /// The name in errors, tools and saves.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Earlier names, under which old saves may hold the component.
+    pub const fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
+    }
+
+    /// Whether `name` is the name or one of the aliases.
+    pub(crate) const fn answers_to(&self, name: &str) -> bool {
+        let mut aliases = self.aliases;
+        while let [alias, rest @ ..] = aliases {
+            if equal(alias, name) {
+                return true;
+            }
+            aliases = rest;
+        }
+        equal(self.name, name)
+    }
+
+    /// The lookup index: the position among the components of the context.
+    pub const fn index(&self) -> usize {
+        self.index
+    }
+
+    /// The full path of the Rust type.
+    pub fn type_name(&self) -> &'static str {
+        (self.type_name)()
+    }
+
+    /// The identity of the Rust type.
+    pub fn value_type(&self) -> TypeId {
+        (self.type_id)()
+    }
+
+    /// The bytes that one value takes, without what it owns on the heap.
+    pub const fn size(&self) -> usize {
+        self.layout.size()
+    }
+
+    /// Whether it is a [`Flag`](crate::Flag).
+    pub const fn is_flag(&self) -> bool {
+        self.flag.is_some()
+    }
+
+    /// Whether at most one entity has it.
+    pub const fn is_unique(&self) -> bool {
+        self.unique
+    }
+
+    /// Whether snapshots, saves and checksums leave it out.
+    pub const fn is_transient(&self) -> bool {
+        self.transient
+    }
+
+    /// Whether it is `Clone`, or a flag.
+    pub const fn is_cloneable(&self) -> bool {
+        self.clone.is_some()
+    }
+
+    /// Whether it is `Debug`. Other values print as the component's name.
+    pub const fn is_debug(&self) -> bool {
+        self.debug.is_some()
+    }
+
+    /// The value of a flag, for [`Context::add_by_index`](crate::Context::add_by_index).
+    pub fn flag_value(&self) -> Option<Box<dyn Any>> {
+        self.flag.map(|make| make())
+    }
+
+    /// # Safety
+    ///
+    /// `value` points to a value of this type that is not written during `'a`.
+    pub(crate) unsafe fn borrow<'a>(&'static self, value: *mut u8) -> ComponentRef<'a> {
+        // SAFETY: promised by the caller.
+        ComponentRef { info: self, value: unsafe { &*(self.as_any)(value) } }
+    }
+
+    /// # Safety
+    ///
+    /// `value` points to a value of this type that is never used again.
+    pub(crate) unsafe fn drop_value(&self, value: *mut u8) {
+        // SAFETY: promised by the caller.
+        unsafe { (self.as_any)(value).drop_in_place() }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl ComponentInfo {
+    /// Whether it is `Serialize` and `Deserialize`, or a flag.
+    pub const fn is_serializable(&self) -> bool {
+        self.serde.is_some() || self.is_flag()
+    }
+
+    /// Reads a value, for [`Context::replace_by_index`](crate::Context::replace_by_index).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the data does not fit the type, or the type is not [serializable](Self::is_serializable).
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(&self, deserializer: D) -> Result<Box<dyn Any>, D::Error> {
+        use serde::de::{Deserialize, Error};
+        match (self.flag, self.serde) {
+            (Some(make), _) => <()>::deserialize(deserializer).map(|()| make()),
+            (None, Some(serde)) => (serde.deserialize)(&mut <dyn erased_serde::Deserializer>::erase(deserializer))
+                .map_err(D::Error::custom),
+            (None, None) => Err(D::Error::custom(self.lacks_serde())),
+        }
+    }
+
+    fn lacks_serde(&self) -> String {
+        format!("{} is not serializable. Derive `Serialize` and `Deserialize` for it.", self.name)
+    }
+}
+
+impl fmt::Debug for ComponentInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ComponentInfo").field("name", &self.name).field("index", &self.index).finish_non_exhaustive()
+    }
+}
+
+/// A borrowed component of any type. It is `Debug`, and `Serialize` as far as its type is.
+#[derive(Clone, Copy)]
+pub struct ComponentRef<'a> {
+    info: &'static ComponentInfo,
+    /// Always of the type that `info` describes.
+    value: &'a dyn Any,
+}
+
+impl<'a> ComponentRef<'a> {
+    /// Which component it is.
+    pub fn info(self) -> &'static ComponentInfo {
+        self.info
+    }
+
+    /// The value, if it is a `T`.
+    pub fn downcast<T: Component>(self) -> Option<&'a T> {
+        self.value.downcast_ref()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn as_any(self) -> &'a dyn Any {
+        self.value
+    }
+
+    pub(crate) fn as_ptr(self) -> *const u8 {
+        core::ptr::from_ref(self.value).cast()
+    }
+}
+
+impl fmt::Debug for ComponentRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.info.debug {
+            Some(debug) => debug(self.value, f),
+            None => f.write_str(self.info.name),
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for ComponentRef<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.info.serde {
+            _ if self.info.is_flag() => serializer.serialize_unit(),
+            Some(serde) => (serde.serialize)(self.value).serialize(serializer),
+            None => Err(serde::ser::Error::custom(self.info.lacks_serde())),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Lists of component types, and what is known about them at compile time.
+
+use super::component::Component;
+use super::info::ComponentInfo;
+use super::kind::{Has, Schema};
+use crate::util::const_text::ConstText;
+
+/// Calls `$each` for every tuple arity, with a type name and a value name for each element.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        for_tuples!(@ $each [] T0 v0 T1 v1 T2 v2 T3 v3 T4 v4 T5 v5 T6 v6 T7 v7 T8 v8 T9 v9 T10 v10 T11 v11);
+    };
+    (@ $each:ident [$($done:tt)*] $type:ident $value:ident $($rest:tt)*) => {
+        $each!($($done)*);
+        for_tuples!(@ $each [$($done)* $type $value] $($rest)*);
+    };
+    (@ $each:ident [$($done:tt)*]) => {
+        $each!($($done)*);
+    };
+}
+pub(crate) use for_tuples;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// Every value handed out counts as written.
+    Write,
+    /// Only the values that were marked count as written.
+    Tracked,
+}
+
+/// The components that a type names, nested as its tuples are.
+pub enum Terms {
+    One(usize, Access),
+    Many(&'static [Terms]),
+}
+
+impl Terms {
+    pub(crate) const NONE: Self = Self::Many(&[]);
+
+    pub(crate) const fn len(&self) -> usize {
+        let Self::Many(mut parts) = *self else { return 1 };
+        let mut len = 0;
+        while let [part, rest @ ..] = parts {
+            len += part.len();
+            parts = rest;
+        }
+        len
+    }
+
+    const fn nth(&self, mut position: usize) -> (usize, Access) {
+        let mut parts = match *self {
+            Self::One(index, access) => return (index, access),
+            Self::Many(parts) => parts,
+        };
+        while let [part, rest @ ..] = parts {
+            if position < part.len() {
+                return part.nth(position);
+            }
+            position -= part.len();
+            parts = rest;
+        }
+        unreachable!()
+    }
+
+    /// A component that is named twice; if `writes_only`, one that is also written.
+    const fn repeated(&self, writes_only: bool) -> Option<usize> {
+        let mut second = 1;
+        while second < self.len() {
+            let mut first = 0;
+            while first < second {
+                let ((left, left_access), (right, right_access)) = (self.nth(first), self.nth(second));
+                if left == right
+                    && !(writes_only && matches!((left_access, right_access), (Access::Read, Access::Read)))
+                {
+                    return Some(left);
+                }
+                first += 1;
+            }
+            second += 1;
+        }
+        None
+    }
+
+    #[track_caller]
+    pub(crate) const fn refuse_aliasing<C: Schema>(&self) {
+        if let Some(index) = self.repeated(true) {
+            let name = C::COMPONENTS[index].name();
+            ConstText::refuse(&["`", name, "` is borrowed mutably and borrowed again at the same time. Name it once."]);
+        }
+    }
+
+    #[track_caller]
+    pub(crate) const fn refuse_repeats<C: Schema>(&self) {
+        if let Some(index) = self.repeated(false) {
+            let name = C::COMPONENTS[index].name();
+            ConstText::refuse(&["the bundle has `", name, "` twice, but an entity can have it only once. Remove one."]);
+        }
+    }
+
+    /// The sum of the components' shapes, and whether a write of any of them may be refused.
+    pub(crate) const fn placement(&self, components: &[ComponentInfo]) -> (u64, bool) {
+        let (mut shape, mut refusable, mut position) = (0u64, false, 0);
+        while position < self.len() {
+            let info = &components[self.nth(position).0];
+            shape = shape.wrapping_add(info.shape);
+            refusable |= info.is_unique() || info.key;
+            position += 1;
+        }
+        (shape, refusable)
+    }
+
+    /// Whether any of the components is borrowed with `access`.
+    pub(crate) const fn has_access(&self, access: Access) -> bool {
+        let mut position = 0;
+        while position < self.len() && self.nth(position).1 as u8 != access as u8 {
+            position += 1;
+        }
+        position < self.len()
+    }
+
+    pub(crate) fn each(&self, visit: &mut dyn FnMut(usize, Access)) {
+        match *self {
+            Self::One(index, access) => visit(index, access),
+            Self::Many(parts) => parts.iter().for_each(|part| part.each(visit)),
+        }
+    }
+
+    pub(crate) fn each_written(&self, visit: &mut dyn FnMut(usize, Access)) {
+        self.each(&mut |index, access| {
+            if access != Access::Read {
+                visit(index, access);
+            }
+        });
+    }
+}
+
+pub trait Listed<C> {
+    const TERMS: Terms;
+
+    fn each(visit: &mut impl FnMut(usize));
+}
+
+/// One component type of the context `C`, or a tuple of up to 12; tuples may nest.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component of the context `{C}`, nor a tuple of them",
+    note = "name the types themselves, without `&`: `Position` or `(Position, Velocity)`"
+)]
+pub trait ComponentList<C>: Listed<C> {}
+
+impl<C: Has<T>, T: Component> Listed<C> for T {
+    const TERMS: Terms = Terms::One(C::INDEX, Access::Read);
+
+    #[inline(always)]
+    fn each(visit: &mut impl FnMut(usize)) {
+        visit(C::INDEX);
+    }
+}
+
+impl<C: Has<T>, T: Component> ComponentList<C> for T {}
+
+macro_rules! list_tuple {
+    ($($type:ident $value:ident)*) => {
+        impl<C, $($type: Listed<C>),*> Listed<C> for ($($type,)*) {
+            const TERMS: Terms = Terms::Many(&[$($type::TERMS),*]);
+
+            #[inline(always)]
+            fn each(_visit: &mut impl FnMut(usize)) {
+                $($type::each(_visit);)*
+            }
+        }
+
+        impl<C, $($type: ComponentList<C>),*> ComponentList<C> for ($($type,)*) {}
+    };
+}
+for_tuples!(list_tuple);

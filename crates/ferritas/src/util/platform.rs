@@ -1,0 +1,41 @@
+//! All that differs by platform: locks, unwinding, the clock and the processor.
+
+use core::any::Any;
+use core::panic::AssertUnwindSafe;
+pub(crate) use std::panic::resume_unwind;
+use std::sync::PoisonError;
+pub(crate) use std::sync::{Mutex, MutexGuard, OnceLock};
+pub(crate) use std::thread::panicking;
+pub(crate) use std::time::Instant;
+
+use super::prelude::*;
+
+/// What a panic carries.
+pub(crate) type Payload = Box<dyn Any + Send>;
+
+#[inline(always)]
+pub(crate) fn catch_unwind<R>(work: impl FnOnce() -> R) -> Result<R, Payload> {
+    std::panic::catch_unwind(AssertUnwindSafe(work))
+}
+
+/// Locks a mutex whose content is valid whether or not a holder panicked.
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Like [`lock`], at no cost.
+#[inline]
+pub(crate) fn get_mut<T: ?Sized>(mutex: &mut Mutex<T>) -> &mut T {
+    mutex.get_mut().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether the processor has the features that the loops of queries are also compiled for.
+pub(crate) fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return std::is_x86_feature_detected!("avx2")
+        && std::is_x86_feature_detected!("bmi1")
+        && std::is_x86_feature_detected!("bmi2")
+        && std::is_x86_feature_detected!("popcnt");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
