@@ -74,6 +74,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
                         get: |world| &world.#member,
                         get_mut: |world| &mut world.#member,
                         serde: #serde,
+                        end_tick: #library::__private::Probe::<#ty>::END_TICK,
                     });
                 });
                 states.push(quote!((#name, #serde.is_some())));

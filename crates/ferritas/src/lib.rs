@@ -32,6 +32,7 @@
 //! | select and iterate | [`Matcher`], [`Group`], [`Context::query`], [`Context::read`] |
 //! | find by value | [`Context::entities_with`], [`Context::add_index`] |
 //! | react to changes | [`Reactive`], [`Collector`], [`Context::listen`], [`Context::on`] |
+//! | tell other systems | [`Messages`] |
 //! | run frames | [`Feature`], [`System`] |
 //! | roll back | [`Rewind`] |
 //!
@@ -63,6 +64,7 @@ mod index;
 pub mod inspect;
 mod macros;
 mod matching;
+mod message;
 mod observe;
 #[cfg(feature = "serde")]
 pub mod save;
@@ -80,6 +82,7 @@ pub use ferritas_macros::{Component, Contexts};
 pub use fetch::{Iter, QueryData, QueryItem, ReadOnly, Tracked, With, Without};
 pub use index::{Index, KeyLike, Keys, Lookup};
 pub use matching::{Group, Matcher, Selection};
+pub use message::Messages;
 pub use observe::Subscription;
 pub use schema::{
     Component, ComponentInfo, ComponentList, ComponentRef, Entity, Error, ErrorKind, Flag, Has, Indexed, Key,

@@ -70,6 +70,8 @@ pub struct StateField<W, T> {
     pub get: fn(&W) -> &T,
     pub get_mut: fn(&mut W) -> &mut T,
     pub serde: Option<SerdeOps>,
+    /// What the end of a tick does to it, if it is a queue of messages.
+    pub end_tick: Option<fn(&mut T)>,
 }
 
 /// A context of any kind; see [`Contexts::contexts`].
@@ -164,7 +166,7 @@ pub trait Contexts: Sized + 'static {
         Self::visit(&mut EachField(&mut |field| (field.core_mut)(self).listeners.withhold(withhold)));
     }
 
-    /// Does what the `cleanup` attributes of the components ask for.
+    /// Does what the `cleanup` attributes of the components ask for, and drops old [`Messages`](crate::Messages).
     #[track_caller]
     fn run_cleanups(&mut self) {
         self.try_run_cleanups().or_panic();
@@ -172,7 +174,9 @@ pub trait Contexts: Sized + 'static {
 
     /// Like [`run_cleanups`](Self::run_cleanups), but returns the error if an edit that a handler queues is refused.
     fn try_run_cleanups(&mut self) -> Result<(), Error> {
-        each_core(self, &mut Core::clean_up)
+        each_core(self, &mut Core::clean_up)?;
+        Self::visit(&mut EndTick(self));
+        Ok(())
     }
 }
 
@@ -195,6 +199,19 @@ impl<W> Visitor<W> for List<'_, W> {
         W: Includes<Context<C>>,
     {
         self.contexts.push(self.world.part());
+    }
+}
+
+struct EndTick<'a, W>(&'a mut W);
+
+impl<W> Visitor<W> for EndTick<'_, W> {
+    fn context<C: Schema>(&mut self, _: &'static str) {}
+
+    #[inline]
+    fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
+        if let Some(end_tick) = field.end_tick {
+            end_tick((field.get_mut)(self.0));
+        }
     }
 }
 

@@ -68,6 +68,7 @@ pub trait Lacking<T> {
     const THREAD_SAFE: Found<T, IsThreadSafe> = Found::NO;
     const DEBUG: Found<T, DebugFn> = Found::NO;
     const SERDE: Found<T, SerdeOps> = Found::NO;
+    const END_TICK: Option<fn(&mut T)> = None;
 }
 
 impl<T> Lacking<T> for Probe<T> {}

@@ -1,0 +1,5 @@
+//! What a game that rolls back is built from: messages, views, the sync test and replays.
+#![cfg(feature = "serde")]
+
+mod messages;
+mod support;
