@@ -66,6 +66,8 @@ mod macros;
 mod matching;
 mod message;
 mod observe;
+#[cfg(all(feature = "serde", feature = "std"))]
+pub mod replay;
 #[cfg(feature = "serde")]
 pub mod save;
 mod schema;

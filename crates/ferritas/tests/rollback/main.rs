@@ -2,4 +2,5 @@
 #![cfg(feature = "serde")]
 
 mod messages;
+mod replays;
 mod support;
