@@ -80,6 +80,7 @@ impl Core {
             owners.remove(position);
             if owners.is_empty() {
                 core.retains.remove(&entity);
+                core.retained_names.remove(&entity);
                 if !core.storage.slots.contains(entity) {
                     call.tell_of_released(entity);
                 }
@@ -90,6 +91,19 @@ impl Core {
 
     pub(super) fn owners(&self, entity: RawEntity) -> impl ExactSizeIterator<Item = &str> {
         self.retains.get(&entity).map_or(&[][..], |owners| owners).iter().map(|owner| &**owner)
+    }
+
+    /// Takes the name of an entity that is being destroyed.
+    pub(super) fn retire_name(&mut self, entity: RawEntity) {
+        match self.names.remove(&entity).filter(|_| self.retains.contains_key(&entity)) {
+            Some(name) => self.retained_names.insert(entity, name),
+            // It may have died under a name before a restore brought it back.
+            None => self.retained_names.remove(&entity),
+        };
+    }
+
+    pub(crate) fn retained_name(&self, entity: RawEntity) -> Option<&str> {
+        self.retained_names.get(&entity).filter(|_| !self.storage.slots.contains(entity)).map(|name| &**name)
     }
 
     fn retained_entities(&self) -> Vec<RawEntity> {

@@ -33,6 +33,8 @@ pub struct Core {
     pub(super) inbox: InboxReceiver,
     pub(super) names: Names,
     pub(super) retains: Retains,
+    /// Of the entities that were destroyed while retained. Only tools read them.
+    pub(super) retained_names: Names,
     /// The slots that may have a name, handlers or listeners.
     pub(super) attached: BitSet,
     /// The components that are cleaned up at the end of a frame.
@@ -75,6 +77,7 @@ impl Core {
             inbox: InboxReceiver::default(),
             names: Names::default(),
             retains: Retains::default(),
+            retained_names: Names::default(),
             attached: BitSet::default(),
             cleanups: cleanups.map(|info| info.index()).collect(),
             drop_queue: Arc::default(),

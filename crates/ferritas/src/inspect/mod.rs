@@ -1,10 +1,14 @@
 //! What tools can learn about a context, beyond its entities, and about a feature while it runs.
 
 mod collector;
+#[cfg(feature = "serde")]
+mod state;
 
 use core::fmt;
 
 pub use collector::CollectorInfo;
+#[cfg(feature = "serde")]
+pub use state::{StateRef, replace_state_field, state_fields};
 
 pub use crate::context::CollectorId;
 use crate::context::Context;
@@ -43,6 +47,11 @@ impl<'a, C: Schema> Inspect<'a, C> {
     /// The number of handlers that are subscribed, to the context, its groups or its entities.
     pub fn handler_count(&self) -> usize {
         self.0.core().handler_count()
+    }
+
+    /// The name that `entity` had when it was destroyed, for as long as somebody retains it.
+    pub fn retained_name(&self, entity: Entity<C>) -> Option<&'a str> {
+        self.0.core().retained_name(entity.raw)
     }
 
     /// Every collector, those of reactive systems included.

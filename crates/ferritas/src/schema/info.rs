@@ -145,6 +145,11 @@ impl ComponentInfo {
         self.debug.is_some()
     }
 
+    /// Looks at a value that no entity holds. Returns `None` if it is of another type.
+    pub fn view<'a>(&'static self, value: &'a dyn Any) -> Option<ComponentRef<'a>> {
+        (value.type_id() == self.value_type()).then_some(ComponentRef { info: self, value })
+    }
+
     /// The value of a flag, for [`Context::add_by_index`](crate::Context::add_by_index).
     pub fn flag_value(&self) -> Option<Box<dyn Any>> {
         self.flag.map(|make| make())

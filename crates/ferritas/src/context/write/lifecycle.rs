@@ -61,7 +61,7 @@ impl Call<'_> {
         let core = &mut *self.core;
         core.destroying = false;
         if core.attached.contains(slot.index()) {
-            core.names.remove(&entity);
+            core.retire_name(entity);
         }
         core.storage.release(slot);
         core.observers.collectors.vacate(slot, &core.storage.slots);
