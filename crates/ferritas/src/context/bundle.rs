@@ -3,7 +3,7 @@
 use super::untyped::Core;
 use crate::schema::terms::{Listed, for_tuples};
 use crate::schema::{Component, Has, Schema};
-use crate::storage::{Slot, TypedStorage};
+use crate::storage::{Slot, Source, TypedStorage};
 
 /// One component of the context `C`, or a tuple of up to 12; tuples may nest.
 #[diagnostic::on_unimplemented(
@@ -26,6 +26,9 @@ pub trait Parts<C: Schema>: Listed<C> + Sized {
     fn stage(self, core: &mut Core);
 
     fn take_staged(core: &mut Core) -> Option<Self>;
+
+    /// Hands each component to `take`, with its column.
+    fn split(self, take: &mut dyn FnMut(usize, &mut dyn Source));
 }
 
 impl<C: Has<T>, T: Component> Bundle<C> for T {}
@@ -48,6 +51,10 @@ impl<C: Has<T>, T: Component> Parts<C> for T {
 
     fn take_staged(core: &mut Core) -> Option<Self> {
         core.storage.take_staged(C::INDEX)
+    }
+
+    fn split(self, take: &mut dyn FnMut(usize, &mut dyn Source)) {
+        take(C::INDEX, &mut Some(self));
     }
 }
 
@@ -74,6 +81,11 @@ macro_rules! bundle_tuple {
 
             fn take_staged(_core: &mut Core) -> Option<Self> {
                 Some(($($type::take_staged(_core)?,)*))
+            }
+
+            fn split(self, _take: &mut dyn FnMut(usize, &mut dyn Source)) {
+                let ($($value,)*) = self;
+                $($value.split(_take);)*
             }
         }
     };

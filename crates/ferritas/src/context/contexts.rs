@@ -245,6 +245,24 @@ fn each_core<W: Contexts>(world: &mut W, action: &mut dyn FnMut(&mut Core) -> Re
     outcome
 }
 
+/// Marks a world's contexts as being in a tick on this thread, until it is dropped.
+pub(crate) struct TickScope<'a, W: Contexts>(pub(crate) &'a mut W);
+
+impl<'a, W: Contexts> TickScope<'a, W> {
+    #[inline]
+    pub(crate) fn enter(world: &'a mut W) -> Self {
+        W::visit(&mut EachField(&mut |field| (field.core_mut)(world).inbox.set_ticking(true)));
+        Self(world)
+    }
+}
+
+impl<W: Contexts> Drop for TickScope<'_, W> {
+    #[inline]
+    fn drop(&mut self) {
+        W::visit(&mut EachField(&mut |field| (field.core_mut)(self.0).inbox.set_ticking(false)));
+    }
+}
+
 /// Runs the listeners of all contexts in one order of priority.
 fn notify_listeners<W: Contexts>(world: &mut W) {
     let mut round = ListenerRound::default();

@@ -32,6 +32,7 @@ use core::marker::PhantomData;
 
 pub use builder::EntityBuilder;
 pub use bundle::Bundle;
+pub(crate) use contexts::TickScope;
 pub use contexts::{AnyContext, Contexts, Includes, IsContext, StateField, Visitor};
 pub use copy::CopyComponents;
 pub use entity_ref::{EntityMut, EntityRef};

@@ -61,6 +61,8 @@ pub enum ErrorKind {
     IncompleteSnapshot,
     /// The state has pending reactions for a collector that the context does not have.
     UnknownCollector,
+    /// The state lacks a closure that a system had queued in the inbox.
+    QueuedClosure,
 }
 
 impl Error {

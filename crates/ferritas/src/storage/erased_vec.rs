@@ -10,7 +10,7 @@ use crate::util::DeferredPanic;
 use crate::util::prelude::*;
 
 /// A value of some component type, to be moved once.
-pub(crate) trait Source {
+pub trait Source {
     /// Returns false if `list` is of another type, or the value has been moved already.
     fn move_to(&mut self, list: &mut ErasedVec) -> bool;
 }
@@ -33,6 +33,17 @@ impl<T: Component> Source for Option<T> {
 impl Source for Option<Box<dyn Any>> {
     fn move_to(&mut self, list: &mut ErasedVec) -> bool {
         self.take().is_some_and(|value| list.push_boxed(value))
+    }
+}
+
+/// Gives up its last value.
+impl Source for ErasedVec {
+    fn move_to(&mut self, list: &mut ErasedVec) -> bool {
+        let fits = self.len != 0 && list.holds(self.info.value_type());
+        if fits {
+            list.take_last_of(self);
+        }
+        fits
     }
 }
 

@@ -10,7 +10,7 @@ use super::probe::{Activity, Probe, if_debugging};
 use super::timing::Phase;
 use super::tree::{Label, Life, Node, Part, attach_system, find};
 use super::{System, forward_phases};
-use crate::context::{Contexts, Includes};
+use crate::context::{Contexts, Includes, TickScope};
 use crate::schema::{Error, OrPanic};
 use crate::util::prelude::*;
 
@@ -196,6 +196,8 @@ impl<W: Contexts> Feature<W> {
 
     /// Like [`tick`](Self::tick), but returns the error, which ends the frame there.
     pub fn try_tick(&mut self, world: &mut W) -> Result<(), Error> {
+        let scope = TickScope::enter(world);
+        let world = &mut *scope.0;
         self.initialize(world);
         self.run_step(Activity::Inbox, world, W::try_apply_inbox)?;
         self.execute(world);

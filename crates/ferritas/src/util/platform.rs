@@ -29,6 +29,13 @@ pub(crate) fn get_mut<T: ?Sized>(mutex: &mut Mutex<T>) -> &mut T {
     mutex.get_mut().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// A number that is not 0, and that no other running thread has.
+#[inline]
+pub(crate) fn thread_token() -> usize {
+    std::thread_local!(static PLACE: u8 = const { 0 });
+    PLACE.with(|place| core::ptr::from_ref(place).addr())
+}
+
 /// Whether the processor has the features that the loops of queries are also compiled for.
 pub(crate) fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]

@@ -1,6 +1,7 @@
 //! What a game that rolls back is built from: messages, views, the sync test and replays.
 #![cfg(feature = "serde")]
 
+mod inbox;
 mod messages;
 mod replays;
 mod support;

@@ -4,7 +4,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::origin::Origin;
-use super::queue::{ClosurePool, Edit, Ticket, edit_methods};
+use super::queue::{self, ClosurePool, Edit, Ticket};
 use crate::context::Context;
 use crate::context::bundle::Bundle;
 use crate::context::casts::LocalOnly;
@@ -101,7 +101,68 @@ impl<C: Schema> Edits<C> {
         self.queue.enqueue(ticket);
     }
 
-    edit_methods!(mut);
+    /// Queues [`Context::spawn`].
+    pub fn spawn(&mut self, bundle: impl Bundle<C> + Send) {
+        self.push(queue::spawn(bundle));
+    }
+
+    /// Queues [`Context::add`].
+    pub fn add<T: Component + Send>(&mut self, entity: Entity<C>, value: T)
+    where
+        C: Has<T>,
+    {
+        self.push(queue::on(entity, move |context| context.try_add(entity, value)));
+    }
+
+    /// Queues [`Context::replace`].
+    pub fn replace<T: Component + Send>(&mut self, entity: Entity<C>, value: T)
+    where
+        C: Has<T>,
+    {
+        self.push(queue::on(entity, move |context| context.try_replace(entity, value)));
+    }
+
+    /// Queues [`Context::modify`].
+    pub fn modify<T: Component>(&mut self, entity: Entity<C>, edit: impl FnOnce(&mut T) + Send + 'static)
+    where
+        C: Has<T>,
+    {
+        self.push(queue::on(entity, move |context| context.try_modify(entity, edit)));
+    }
+
+    /// Queues [`Context::remove`].
+    pub fn remove<T: Component>(&mut self, entity: Entity<C>)
+    where
+        C: Has<T>,
+    {
+        self.push(queue::on(entity, move |context| context.try_remove::<T>(entity)));
+    }
+
+    /// Like [`remove`](Self::remove), but does nothing if the entity lacks a `T` by then.
+    pub fn remove_if_present<T: Component>(&mut self, entity: Entity<C>)
+    where
+        C: Has<T>,
+    {
+        self.push(queue::on(entity, move |context| context.core.set_flag(entity.raw, C::INDEX, None)));
+    }
+
+    /// Queues [`Context::set`].
+    pub fn set<T: Flag>(&mut self, entity: Entity<C>, on: bool)
+    where
+        C: Has<T>,
+    {
+        self.push(queue::on(entity, move |context| context.try_set::<T>(entity, on)));
+    }
+
+    /// Queues [`Context::destroy`].
+    pub fn destroy(&mut self, entity: Entity<C>) {
+        self.push(queue::on(entity, move |context| context.try_destroy(entity)));
+    }
+
+    /// Queues any edit. It runs whichever entities have died since.
+    pub fn run(&mut self, edit: impl FnOnce(&mut Context<C>) + Send + 'static) {
+        self.push(queue::run(edit));
+    }
 
     /// Like [`run`](Self::run), for an edit that is not `Send`.
     pub fn run_local(&mut self, edit: impl FnOnce(&mut Context<C>) + 'static)

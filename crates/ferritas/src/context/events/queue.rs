@@ -2,8 +2,10 @@
 
 use core::any::{Any, TypeId};
 
+use crate::context::Context;
+use crate::context::bundle::Bundle;
 use crate::context::untyped::Core;
-use crate::schema::Error;
+use crate::schema::{Entity, Error, Schema};
 use crate::util::prelude::*;
 
 pub(super) trait Edit: FnOnce(&mut Core) -> Result<(), Error> + Send + 'static {}
@@ -66,76 +68,21 @@ impl ClosurePool {
     }
 }
 
-/// The methods that [`Edits`](super::Edits) and [`Inbox`](super::Inbox) share, on top of their `push`.
-macro_rules! edit_methods {
-    ($($mutable:ident)?) => {
-        fn push_for(
-            &$($mutable)? self,
-            entity: Entity<C>,
-            edit: impl FnOnce(&mut Context<C>) -> Result<(), Error> + Send + 'static,
-        ) {
-            self.push(move |core: &mut Core| {
-                if core.storage.slots.contains(entity.raw) { edit(Context::of_mut(core)) } else { Ok(()) }
-            });
-        }
-
-        /// Queues [`Context::spawn`].
-        pub fn spawn(&$($mutable)? self, bundle: impl Bundle<C> + Send) {
-            self.push(move |core: &mut Core| Context::<C>::of_mut(core).try_spawn(bundle).map(drop));
-        }
-
-        /// Queues [`Context::add`].
-        pub fn add<T: Component + Send>(&$($mutable)? self, entity: Entity<C>, value: T)
-        where
-            C: Has<T>,
-        {
-            self.push_for(entity, move |context: &mut Context<C>| context.try_add(entity, value));
-        }
-
-        /// Queues [`Context::replace`].
-        pub fn replace<T: Component + Send>(&$($mutable)? self, entity: Entity<C>, value: T)
-        where
-            C: Has<T>,
-        {
-            self.push_for(entity, move |context: &mut Context<C>| context.try_replace(entity, value));
-        }
-
-        /// Queues [`Context::modify`].
-        pub fn modify<T: Component>(&$($mutable)? self, entity: Entity<C>, edit: impl FnOnce(&mut T) + Send + 'static)
-        where
-            C: Has<T>,
-        {
-            self.push_for(entity, move |context: &mut Context<C>| context.try_modify(entity, edit));
-        }
-
-        /// Queues [`Context::remove`].
-        pub fn remove<T: Component>(&$($mutable)? self, entity: Entity<C>)
-        where
-            C: Has<T>,
-        {
-            self.push_for(entity, move |context: &mut Context<C>| context.try_remove::<T>(entity));
-        }
-
-        /// Queues [`Context::set`].
-        pub fn set<T: Flag>(&$($mutable)? self, entity: Entity<C>, on: bool)
-        where
-            C: Has<T>,
-        {
-            self.push_for(entity, move |context: &mut Context<C>| context.try_set::<T>(entity, on));
-        }
-
-        /// Queues [`Context::destroy`].
-        pub fn destroy(&$($mutable)? self, entity: Entity<C>) {
-            self.push_for(entity, move |context: &mut Context<C>| context.try_destroy(entity));
-        }
-
-        /// Queues any edit. It runs whichever entities have died since.
-        pub fn run(&$($mutable)? self, edit: impl FnOnce(&mut Context<C>) + Send + 'static) {
-            self.push(move |core: &mut Core| {
-                edit(Context::of_mut(core));
-                Ok(())
-            });
-        }
-    };
+pub(super) fn spawn<C: Schema>(bundle: impl Bundle<C> + Send) -> impl Edit {
+    move |core: &mut Core| Context::<C>::of_mut(core).try_spawn(bundle).map(drop)
 }
-pub(super) use edit_methods;
+
+/// An edit that is skipped if `entity` has died.
+pub(super) fn on<C: Schema>(
+    entity: Entity<C>,
+    edit: impl FnOnce(&mut Context<C>) -> Result<(), Error> + Send + 'static,
+) -> impl Edit {
+    move |core: &mut Core| if core.storage.slots.contains(entity.raw) { edit(Context::of_mut(core)) } else { Ok(()) }
+}
+
+pub(super) fn run<C: Schema>(edit: impl FnOnce(&mut Context<C>) + Send + 'static) -> impl Edit {
+    move |core: &mut Core| {
+        edit(Context::of_mut(core));
+        Ok(())
+    }
+}

@@ -1,6 +1,7 @@
 //! The simulated state that is not entities: what has happened, and has yet to be reacted to.
 
 use super::pairing::{Label, pair};
+use crate::context::events::TickEdits;
 use crate::context::untyped::Core;
 use crate::observe::{CollectorEntry, Kept};
 use crate::schema::{Error, ErrorKind, RawEntity};
@@ -15,6 +16,7 @@ pub(crate) struct Pending {
     pub(crate) collectors: Vec<CollectorState>,
     /// As `Core::unreported`: a snapshot only reads, so it cannot catch up.
     pub(crate) unreported: Vec<usize>,
+    pub(crate) inbox: TickEdits,
 }
 
 #[derive(Clone)]
@@ -31,6 +33,7 @@ impl Pending {
     /// What `self` had must be of `core` too.
     pub(super) fn capture(&mut self, core: &Core) {
         self.unreported.clone_from(&core.unreported);
+        core.copy_tick_edits(&mut self.inbox);
         let (collectors, mut count) = (core.collectors(), 0);
         let mut all_known = true;
         for (id, entry) in collectors.iter().filter(|(_, entry)| entry.is_simulated()) {
@@ -99,6 +102,10 @@ impl PreparedPending {
 impl Core {
     /// Makes every clone. It fails if pending reactions would be lost. `related` says that `saved` is of this context.
     pub(super) fn prepare_pending(&mut self, saved: &Pending, related: bool) -> Result<(), Error> {
+        if let Some(gap) = saved.inbox.gap() {
+            return Err(Error::new(ErrorKind::QueuedClosure, format!("cannot restore {}: {gap}", self.schema().name)));
+        }
+        self.inbox.prepare_restore(&saved.inbox);
         let (collectors, prepared) = (&self.observers.collectors, &mut self.scratch.restore.pending);
         prepared.partners.clear();
         prepared.partners.resize(collectors.id_limit() as usize, None);
@@ -154,6 +161,7 @@ impl Core {
                 }
             }
         }
+        self.inbox.commit_restore();
         saved.unreported.iter().for_each(|&column| self.mark_unreported(column));
     }
 

@@ -84,6 +84,7 @@ impl Core {
         self.indices.tidy(&self.panic);
         self.scratch.restore.columns.clear(&self.panic);
         self.scratch.restore.pending.clear(&self.panic);
+        self.inbox.end_restore(&self.panic);
         self.panic.resume();
     }
 
