@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Expr, ExprLit, Ident, Lit, LitStr, Member, Path, Result, Type, token};
 
 use crate::errors::Errors;
-use crate::options::{bare, each_option, library, not_empty, once, text};
+use crate::options::{bare, checksum, each_option, library, not_empty, once, text};
 
 /// An index on the whole component or on one field.
 pub struct Index {
@@ -20,6 +20,7 @@ pub struct Attributes {
     pub library: Option<Path>,
     pub name: Option<LitStr>,
     pub aliases: Vec<LitStr>,
+    pub checksum: Option<Expr>,
     pub accessor: Option<LitStr>,
     pub prefix: Option<LitStr>,
     pub no_accessors: Option<Span>,
@@ -33,7 +34,7 @@ pub struct Attributes {
 }
 
 const KNOWN: &str = "`unique`, `event`, `cleanup`, `index`, `primary_index`, `key`, `transient`, `name`, `alias`, \
-                     `accessor`, `prefix`, `no_accessors` or `crate`";
+                     `checksum`, `accessor`, `prefix`, `no_accessors` or `crate`";
 
 /// Text that becomes a part of the accessors' names.
 fn word(text: LitStr) -> Result<LitStr> {
@@ -109,6 +110,7 @@ impl Attributes {
             "prefix" => once(&mut self.prefix, word(text(option, meta)?)?, meta),
             "crate" => once(&mut self.library, library(meta)?, meta),
             "alias" => not_empty(text(option, meta)?).map(|alias| self.aliases.push(alias)),
+            "checksum" => once(&mut self.checksum, checksum(meta)?, meta),
             "cleanup" => {
                 let mode = meta.value().and_then(|value| value.parse::<Ident>()).ok();
                 let mode = mode.filter(|mode| mode == "remove" || mode == "destroy");

@@ -91,6 +91,7 @@ impl<'a> Component<'a> {
         };
         let flag = option(self.is_flag.then(|| quote!(<Self as #library::Flag>::value)));
         let copy_key = option(attributes.key_span().map(|_| quote!(#library::__private::copy_key::<Self>)));
+        let checksum = option(attributes.checksum.as_ref().map(ToTokens::to_token_stream));
         let (aliases, unique, transient) =
             (&attributes.aliases, attributes.unique.is_some(), attributes.transient.is_some());
         let cleanup = match &attributes.cleanup {
@@ -111,6 +112,7 @@ impl<'a> Component<'a> {
                 aliases: &[#(#aliases),*],
                 flag: #flag,
                 copy_key: #copy_key,
+                checksum: #checksum,
                 unique: #unique,
                 transient: #transient,
                 cleanup: #library::__private::Cleanup::#cleanup,

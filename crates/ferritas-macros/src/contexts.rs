@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Field, Member, Path, parse_quote};
+use syn::{Data, DeriveInput, Expr, Field, LitStr, Member, Path, parse_quote};
 
 use crate::component::field_name;
 use crate::errors::Errors;
-use crate::options::{self, bare, each_option, library_path, once};
+use crate::options::{self, bare, each_option, library_path, not_empty, once, text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -16,20 +16,37 @@ enum Role {
     Skip,
 }
 
+struct Options {
+    role: Role,
+    aliases: Vec<LitStr>,
+    default: Option<Expr>,
+    checksum: Option<Expr>,
+}
+
 /// A field with a bad option is skipped, since it is hardly a context.
-fn role(field: &Field, errors: &Errors) -> Role {
-    let mut role = None;
+fn options(field: &Field, errors: &Errors) -> Options {
+    let (mut role, mut aliases, mut default, mut checksum) = (None, Vec::new(), None, None);
     each_option(&field.attrs, "contexts", errors, |option, meta| {
         let marked = match option {
             "state" => Role::State,
             "skip" => Role::Skip,
-            _ => return Err(meta.error("unknown option; expected `state` or `skip`")),
+            "alias" => return not_empty(text(option, meta)?).map(|alias| aliases.push(alias)),
+            "checksum" => return once(&mut checksum, options::checksum(meta)?, meta),
+            "default" => {
+                let value = meta.value().and_then(|value| value.parse());
+                let expected = "expected `default = value`; without it, a field has the `Default` of its type";
+                return once(&mut default, value.map_err(|_| syn::Error::new_spanned(&meta.path, expected))?, meta);
+            }
+            _ => return Err(meta.error("unknown option; expected `state`, `skip`, `alias`, `default` or `checksum`")),
         };
         bare(option, meta)?;
         once(&mut role, marked, meta).map_err(|_| meta.error("a field is either `state` or `skip`; keep one"))
     });
+    let stray = default.iter().chain(&checksum).next().filter(|_| role != Some(Role::State));
+    stray.into_iter().for_each(|value| errors.on(value, "this is for a state field; add `state`"));
     let marked = field.attrs.iter().any(|attribute| attribute.path().is_ident("contexts"));
-    role.unwrap_or(if marked { Role::Skip } else { Role::Context })
+    let role = role.unwrap_or(if marked && aliases.is_empty() { Role::Skip } else { Role::Context });
+    Options { role, aliases, default, checksum }
 }
 
 fn library(input: &DeriveInput, errors: &Errors) -> Path {
@@ -53,9 +70,12 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         _ => &syn::Fields::Unit,
     };
     let (mut contexts, mut visits, mut states) = (Vec::<(&Field, Member)>::new(), Vec::new(), Vec::new());
+    let mut aliases = Vec::new();
     for (field, member) in fields.iter().zip(fields.members()) {
         let (ty, name) = (&field.ty, field_name(&member));
-        match role(field, &errors) {
+        let options = options(field, &errors);
+        aliases.extend(options.aliases.iter().map(|alias| quote!((#name, #alias))));
+        match options.role {
             Role::Context if contexts.iter().any(|(earlier, _)| same_type(earlier, field)) => {
                 let message = "two fields have this type, so a system could not tell them apart; declare another \
                                kind of context with `context!`, or mark this field `#[contexts(skip)]`";
@@ -67,6 +87,14 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             }
             Role::State => {
                 let serde = quote!(#library::__private::Probe::<#ty>::SERDE.get());
+                let default = match &options.default {
+                    Some(value) => quote!(::core::option::Option::Some(|| #value)),
+                    None => quote!(#library::__private::Probe::<#ty>::DEFAULT.get()),
+                };
+                let checksum = match &options.checksum {
+                    Some(function) => quote!(::core::option::Option::Some(#function)),
+                    None => quote!(::core::option::Option::None),
+                };
                 let state = quote_spanned!(ty.span()=> state::<#ty>);
                 visits.push(quote! {
                     visitor.#state(#library::__private::StateField {
@@ -75,6 +103,8 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
                         get_mut: |world| &mut world.#member,
                         serde: #serde,
                         end_tick: #library::__private::Probe::<#ty>::END_TICK,
+                        default: #default,
+                        checksum: #checksum,
                     });
                 });
                 states.push(quote!((#name, #serde.is_some())));
@@ -125,6 +155,7 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             #[automatically_derived]
             impl #parameters #library::Contexts for #name #arguments #bounds {
                 const STATE: &'static [(&'static str, bool)] = &[#(#states),*];
+                const ALIASES: &'static [(&'static str, &'static str)] = &[#(#aliases),*];
 
                 fn visit(visitor: &mut impl #library::Visitor<Self>) { #(#visits)* }
             }

@@ -42,6 +42,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `transient` | snapshots, saves and checksums leave it out: for views and caches |
 /// | `name = "…"` | its name in errors, tools and saves |
 /// | `alias = "…"` | an earlier name, which old saves may use; it may be repeated |
+/// | `checksum = path` | a `fn(&Self) -> u64` that stands for the value in checksums; see `save::hash` |
 /// | `accessor = "…"` | the stem of the accessors, in place of the type's name in snake case |
 /// | `prefix = "…"` | a flag's prefix, in place of `is`; it may be empty |
 /// | `no_accessors` | generates none |
@@ -63,6 +64,9 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `state` | part of snapshots, saves and checksums: an RNG, a clock; it must be `Clone + Send + Sync` |
 /// | `skip` | a service, which ferritas leaves alone |
+/// | `alias = "…"` | an earlier name of a state field, or of a context's kind, which old saves may use; it may be repeated |
+/// | `default = value` | what a state field is after loading a save that lacks it, in place of its `Default` |
+/// | `checksum = path` | a `fn(&T) -> u64` that stands for a state field in checksums; see `save::hash` |
 ///
 /// The struct also gets `default_context()` and `default_context_mut()`, for its first context. On the
 /// struct itself, `#[contexts(crate = "…")]` gives the path of ferritas.

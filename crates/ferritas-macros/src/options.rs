@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenTree};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Ident, LitStr, Meta, Path, Result, token};
+use syn::{Attribute, Error, Expr, Ident, LitStr, Meta, Path, Result, token};
 
 use proc_macro_crate::FoundCrate;
 
@@ -60,6 +60,13 @@ pub fn text(option: &str, meta: &ParseNestedMeta) -> Result<LitStr> {
 
 pub fn not_empty(name: LitStr) -> Result<LitStr> {
     if name.value().is_empty() { Err(Error::new(name.span(), "a name cannot be empty")) } else { Ok(name) }
+}
+
+pub fn checksum(meta: &ParseNestedMeta) -> Result<Expr> {
+    match meta.value().and_then(|value| value.parse()) {
+        Ok(function @ Expr::Path(_)) => Ok(function),
+        _ => Err(Error::new_spanned(&meta.path, "expected the path of a `fn(&T) -> u64`: `checksum = Bag::checksum`")),
+    }
 }
 
 /// The value of `crate`.

@@ -42,7 +42,8 @@
 //! |---|---|---|
 //! | `std` | yes | nothing yet: it must be on, and the others imply it |
 //! | `parallel` | yes | `par_for_each`, on rayon's threads |
-//! | `serde` | yes | the `save` module: saves, checksums and diffs |
+//! | `persist` | yes | the `save` module: checksums, diffs, and saves to and from bytes; it needs no `std` |
+//! | `serde` | yes | `persist`, and saves in files |
 //! | `tracing` | no | a span for each system that runs |
 #![no_std]
 #![warn(missing_docs)]
@@ -57,7 +58,7 @@ extern crate std;
 extern crate self as ferritas;
 
 mod context;
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 mod encoding;
 mod fetch;
 mod index;
@@ -66,9 +67,9 @@ mod macros;
 mod matching;
 mod message;
 mod observe;
-#[cfg(all(feature = "serde", feature = "std"))]
-pub mod replay;
 #[cfg(feature = "serde")]
+pub mod replay;
+#[cfg(feature = "persist")]
 pub mod save;
 mod schema;
 mod snapshot;
@@ -100,7 +101,7 @@ pub use system::{
 ///
 /// It leaves out names that games like to give their own types, such as `Event`, `Flag` and `Key`.
 pub mod prelude {
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "persist")]
     pub use crate::save::Persist;
     pub use crate::{
         Batch, Collector, Component, Context, Contexts, Entity, Feature, Group, Has, IntoSystem, Matcher, On, Reactive,

@@ -11,7 +11,7 @@ const LAYERS: &str = "
 
 /// The files of these may know each other: those of `context` are the parts of one type, and the serializers of
 /// `encoding` call each other as values nest.
-const MUTUAL: &[&str] = &["context", "encoding", "save"];
+const MUTUAL: &[&str] = &["context", "encoding"];
 
 type ModulePath = Vec<String>;
 

@@ -72,6 +72,10 @@ pub struct StateField<W, T> {
     pub serde: Option<SerdeOps>,
     /// What the end of a tick does to it, if it is a queue of messages.
     pub end_tick: Option<fn(&mut T)>,
+    /// What it is after loading a save that lacks it.
+    pub default: Option<fn() -> T>,
+    /// Stands for the value in checksums.
+    pub checksum: Option<fn(&T) -> u64>,
 }
 
 /// A context of any kind; see [`Contexts::contexts`].
@@ -118,6 +122,10 @@ pub trait Contexts: Sized + 'static {
     /// The state fields, each with whether it is serializable. Without a default, only the derive implements the trait.
     #[doc(hidden)]
     const STATE: &'static [(&'static str, bool)];
+
+    /// Fields, each with an earlier name: its own if it is state, else that of its kind of context.
+    #[doc(hidden)]
+    const ALIASES: &'static [(&'static str, &'static str)] = &[];
 
     /// Shows `visitor` each context.
     fn visit(visitor: &mut impl Visitor<Self>);

@@ -38,11 +38,13 @@ pub use copy::CopyComponents;
 pub use entity_ref::{EntityMut, EntityRef};
 pub use events::{Batch, Collector, CollectorId, Edits, Event, Inbox, Listen, On, Trigger};
 pub use groups::Members;
+#[cfg(feature = "persist")]
+pub(crate) use names::Names;
 pub use query::{Others, Query};
 pub use shared::Shared;
 pub(crate) use state::ContextState;
-#[cfg(feature = "serde")]
-pub(crate) use state::{CollectorState, Label, pair};
+#[cfg(feature = "persist")]
+pub(crate) use state::{CollectorState, Label, Pending, pair};
 pub use untyped::Core;
 
 use crate::fetch::Iter;

@@ -117,19 +117,14 @@ impl Core {
         self.drop_queue.active_handlers()
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "persist")]
     pub(crate) fn names(&self) -> &Names {
         &self.names
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "persist")]
     pub(crate) fn is_destroying(&self) -> bool {
         self.destroying
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn unreported(&self) -> &[usize] {
-        &self.unreported
     }
 
     #[inline]

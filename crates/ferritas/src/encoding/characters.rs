@@ -1,8 +1,8 @@
 //! Turning the bytes of a text file into text.
 
 use alloc::borrow::Cow;
-use alloc::format;
-use alloc::string::String;
+
+use crate::util::prelude::*;
 
 /// UTF-8, or what a byte-order mark says. If some bytes are no characters, the error is the text before them.
 pub(crate) fn decode_text(file: &[u8]) -> Result<Cow<'_, str>, String> {

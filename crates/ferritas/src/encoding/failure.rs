@@ -1,8 +1,8 @@
 //! Why a value could not be written or read, and the limit of nesting.
 
-use alloc::boxed::Box;
-use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
+
+use crate::util::prelude::*;
 
 /// What a `Serialize` or `Deserialize` implementation said, or that a value is too deep.
 #[derive(Debug)]

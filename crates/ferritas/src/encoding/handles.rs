@@ -1,9 +1,8 @@
 //! Finding entity handles in a value as it is read.
 
-use alloc::format;
-use alloc::string::String;
-
 use serde::de::Expected;
+
+use crate::util::prelude::*;
 
 /// Turns the text of a handle into another, or into the reason why it is wrong.
 ///

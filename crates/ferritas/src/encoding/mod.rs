@@ -15,4 +15,4 @@ pub(crate) use characters::{decode_text, position};
 pub(crate) use failure::{Depth, Failure};
 pub(crate) use handles::MapHandles;
 pub(crate) use number::{EXACT_NUMBER, plain_number};
-pub(crate) use text::{Keys, Reader, Spelt};
+pub(crate) use text::{Keys, Reader, Spelt, has_other_keys, json_parser};

@@ -1,13 +1,13 @@
 //! What tools can learn about a context, beyond its entities, and about a feature while it runs.
 
 mod collector;
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 mod state;
 
 use core::fmt;
 
 pub use collector::CollectorInfo;
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 pub use state::{StateRef, replace_state_field, state_fields};
 
 pub use crate::context::CollectorId;

@@ -4,7 +4,7 @@ use core::any::Any;
 use core::fmt;
 
 use crate::context::{Context, Contexts, Includes, StateField, Visitor};
-use crate::schema::{Schema, SerdeOps};
+use crate::schema::{Schema, SerdeOps, Value};
 use crate::util::prelude::*;
 
 /// A borrowed field marked `#[contexts(state)]`. It is `Serialize` as far as its type is.
@@ -89,7 +89,7 @@ impl StateRef<'_> {
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(self, deserializer: D) -> Result<Box<dyn Any>, D::Error> {
         use serde::de::Error;
         let serde = self.serde.ok_or_else(|| D::Error::custom(LACKS_SERDE))?;
-        (serde.deserialize)(&mut <dyn erased_serde::Deserializer>::erase(deserializer)).map_err(D::Error::custom)
+        serde.read(deserializer, None)
     }
 }
 
@@ -98,7 +98,7 @@ const LACKS_SERDE: &str = "the state field is not serializable. Derive `Serializ
 impl serde::Serialize for StateRef<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let serde = self.serde.ok_or_else(|| serde::ser::Error::custom(LACKS_SERDE))?;
-        (serde.serialize)(self.value).serialize(serializer)
+        Value { ops: serde, any: self.value }.serialize(serializer)
     }
 }
 

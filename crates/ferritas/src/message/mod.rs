@@ -40,7 +40,7 @@ const DEFAULT_PATIENCE: u32 = 3600;
 /// assert_eq!(world.score, 10);
 /// ```
 #[derive(Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
 pub struct Messages<T> {
     /// Oldest first.
     queue: Vec<T>,
@@ -54,7 +54,7 @@ pub struct Messages<T> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
 struct Reader {
     name: Cow<'static, str>,
     /// How many of the queue it has had. An edited save may say more than there are.

@@ -1,93 +1,195 @@
-//! The checksum of the simulated state.
+//! The checksum of the simulated state: a wrapping sum of independent terms.
 //!
-//! Each part (a column, a name, a state field, a context) is hashed with its name, and the parts are
-//! summed. So their order does not count, nor does a component that no entity has.
+//! There is a term for each component of each entity, each number that a handle has had, each name, each context's
+//! counters and each state field. So a change can be accounted for by subtracting its old term and adding its new.
+//! No term depends on a slot, or on the order of declaration.
 
-use super::Error;
-use super::value::{Value, ops_of_component, require_fields, simulated};
-use crate::context::{Context, Contexts, Includes, StateField, Visitor};
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::error::Error;
+use super::view::{ContextView, Part, StateView, View};
 use crate::schema::digest::Digest;
-use crate::schema::{ComponentInfo, Schema};
-use crate::storage::{Slot, Slots};
+use crate::schema::{ComponentRef, Hashed, RawEntity, VACANT};
+use crate::storage::{Column, Slot, Slots};
+use crate::util::bits::BLOCK;
+use crate::util::const_text::stable_hash;
 
-pub(super) fn checksum<W: Contexts>(world: &W) -> Result<u64, Error> {
-    require_fields::<W>();
-    let mut sum = Sum { world, digest: Digest::default(), total: Ok(0) };
-    W::visit(&mut sum);
-    sum.total
-}
-
-struct Sum<'a, W> {
-    world: &'a W,
-    digest: Digest,
-    total: Result<u64, Error>,
-}
-
-impl<W> Sum<'_, W> {
-    fn add(&mut self, name: &str, hash: impl FnOnce(&mut Digest) -> Result<u64, Error>) {
-        let Ok(total) = self.total else { return };
-        self.total = hash(&mut self.digest).map(|hash| {
-            self.digest.text(name);
-            total.wrapping_add(self.digest.finish(hash))
-        });
+/// Hashes a value as checksums do, the same on every machine. It is for a component's own `checksum`.
+///
+/// ```
+/// # use ferritas::prelude::*;
+/// # use serde::{Deserialize, Serialize};
+/// /// The order of the items means nothing.
+/// #[derive(Component, Serialize, Deserialize)]
+/// #[component(checksum = Bag::checksum)]
+/// struct Bag(Vec<String>);
+///
+/// impl Bag {
+///     fn checksum(&self) -> u64 {
+///         self.0.iter().map(ferritas::save::hash).fold(0, u64::wrapping_add)
+///     }
+/// }
+/// ```
+///
+/// # Panics
+///
+/// If the value fails to serialize.
+#[track_caller]
+pub fn hash<T: Serialize + ?Sized>(value: &T) -> u64 {
+    let mut digest = Digest::new(0);
+    match value.serialize(&mut digest) {
+        Ok(()) => digest.hash(),
+        Err(failure) => panic!("cannot hash a value: {failure}"),
     }
 }
 
-impl<W> Visitor<W> for Sum<'_, W> {
-    fn context<C: Schema>(&mut self, _: &'static str)
-    where
-        W: Includes<Context<C>>,
-    {
-        let context = self.world.part();
-        self.add(C::NAME, |digest| hash_context(context, digest));
-    }
-
-    fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
-        let value = Value::of_field(&field, self.world);
-        self.add(field.name, |digest| value.hash(digest).map_err(|error| error.within(field.name)));
-    }
+pub(crate) fn checksum(view: &View<'_>) -> Result<u64, Error> {
+    view.0.iter().try_fold(0, |sum: u64, part| {
+        Ok(sum.wrapping_add(match *part {
+            Part::Context(context) => Terms::of(context.schema.name).all(context)?,
+            Part::State(field) => state_term(field)?,
+        }))
+    })
 }
 
-fn hash_context<C: Schema>(context: &Context<C>, digest: &mut Digest) -> Result<u64, Error> {
-    let mut sum = hash_slots(&context.core().storage().slots, digest);
-    for (entity, name) in context.core().names() {
-        digest.text(name);
-        sum = sum.wrapping_add(digest.finish(entity.number.into()));
-    }
-    for info in simulated::<C>() {
-        sum = sum.wrapping_add(hash_column(context, info, digest)?);
-    }
-    Ok(sum)
+pub(crate) fn state_term(field: StateView<'_>) -> Result<u64, Error> {
+    let seed = stable_hash(field.name);
+    let hash = field.checksum.map_or_else(|| field.value.hash(seed), |own| Ok(term(seed, 0, own)));
+    hash.map_err(|failure| Error::unsavable(failure).within(format_args!("state field `{}`", field.name)))
 }
 
-fn hash_slots(slots: &Slots, digest: &mut Digest) -> u64 {
-    let (start, next) = slots.counters();
-    [start, next].into_iter().for_each(|counter| digest.number(counter));
-    let mut hash = digest.finish(0);
-    let mut generations = slots.last_generations();
-    for block in 0..slots.blocks() {
-        generations.by_ref().take(crate::util::bits::BLOCK).for_each(|generation| digest.number(generation.into()));
-        digest.number(slots.live(block));
-        Slot::each(block, slots.live(block)).for_each(|slot| digest.number(slots.creation_index_at(slot)));
-        hash = digest.finish(hash);
-    }
-    hash
+#[inline(always)]
+const fn term(seed: u64, key: u64, number: u64) -> u64 {
+    let mut digest = Digest::of_entity(seed, key);
+    digest.number(number);
+    digest.hash()
 }
 
-fn hash_column<C: Schema>(context: &Context<C>, info: &ComponentInfo, digest: &mut Digest) -> Result<u64, Error> {
-    let (column, mut hash) = (context.core().storage().column(info.index()), 0);
-    let has_values = ops_of_component(info).is_some();
-    for (block, mask) in column.blocks() {
-        digest.text(info.name());
-        [block as u64, mask].into_iter().for_each(|number| digest.number(number));
-        for slot in Slot::each(block, if has_values { mask } else { 0 }) {
-            let fed = column.value(slot).and_then(Value::of_component).map_or(Ok(()), |value| value.feed(digest));
-            fed.map_err(|error| {
-                let entity = context.core().storage().slots.entity(slot).typed::<C>();
-                error.about(info.name()).within(format_args!("{} entity {entity}", C::NAME))
-            })?;
+/// What each number of a block multiplies the term of its last generation by. So a block of numbers that are all
+/// free and at one generation takes a single multiplication, by the sum.
+const WEIGHTS: ([u64; BLOCK], u64) = {
+    let (mut weights, mut sum, mut offset) = ([0; BLOCK], 0u64, 0);
+    while offset < BLOCK {
+        weights[offset] = term(0, 0, offset as u64) | 1;
+        sum = sum.wrapping_add(weights[offset]);
+        offset += 1;
+    }
+    (weights, sum)
+};
+
+/// The terms of one context.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    context: &'static str,
+    seed: u64,
+}
+
+impl Terms {
+    pub(crate) fn of(context: &'static str) -> Self {
+        Self { context, seed: term(stable_hash(context), 0, 0) }
+    }
+
+    /// A component goes by the hash of its name, which is also its share of a shape.
+    #[inline(always)]
+    fn seed_of(self, name: u64) -> u64 {
+        self.seed.wrapping_add(name)
+    }
+
+    fn all(self, context: ContextView<'_>) -> Result<u64, Error> {
+        let slots = context.slots();
+        let mut sum = self.counters(slots.counters());
+        for block in 0..slots.blocks() {
+            sum = sum.wrapping_add(self.numbers(slots, block));
         }
-        hash = digest.finish(hash);
+        for (&entity, name) in context.names() {
+            sum = sum.wrapping_add(self.name(entity, name));
+        }
+        for column in context.columns() {
+            for (block, mask) in column.blocks() {
+                sum = sum.wrapping_add(self.components(column, slots, block, mask)?);
+            }
+        }
+        Ok(sum)
     }
-    Ok(hash)
+
+    /// Those of the slots in `mask` that have a value in `column`, which is simulated. `slots` has their entities.
+    pub(crate) fn components(self, column: &Column, slots: &Slots, block: usize, mask: u64) -> Result<u64, Error> {
+        let (info, mask) = (column.info(), mask & column.mask(block));
+        if mask == 0 || info.checksum.is_some() || info.is_flag() {
+            let values = Slot::each(block, mask).filter_map(|slot| Some((column.value(slot)?, slots.entity(slot))));
+            return values
+                .into_iter()
+                .try_fold(0, |sum: u64, (value, entity)| Ok(sum.wrapping_add(self.component(value, entity)?)));
+        }
+        let hash = |entities: &[RawEntity]| column.hash_block(block, mask, entities, self.seed_of(info.shape));
+        let hashed = if mask == u64::MAX {
+            let mut entities = [RawEntity::new(0, 1); BLOCK];
+            slots.entities_of_block(block, &mut entities);
+            hash(&entities)
+        } else {
+            hash(&Slot::each(block, mask).map(|slot| slots.entity(slot)).collect::<SmallVec<[_; BLOCK]>>())
+        };
+        self.or_error(hashed, info.name())
+    }
+
+    /// That of one value, wherever it is kept.
+    #[inline]
+    pub(crate) fn component(self, value: ComponentRef<'_>, entity: RawEntity) -> Result<u64, Error> {
+        let (info, seed) = (value.info(), self.seed_of(value.info().shape));
+        match (info.checksum, value.as_value()) {
+            (None, Some(value)) => self.or_error(value.hash_for(entity, seed), info.name()),
+            (own, _) => Ok(term(seed, entity.to_bits(), own.map_or(0, |own| own(value.as_any())))),
+        }
+    }
+
+    #[inline]
+    fn or_error(self, hashed: Hashed, component: &str) -> Result<u64, Error> {
+        hashed.map_err(|(entity, failure)| Error::unsavable(failure).about(component).of_entity(self.context, entity))
+    }
+
+    /// That of a handle's number: its generation, whether it is alive, and if so its creation index.
+    /// It is zero for a number that was never used.
+    #[inline(always)]
+    pub(crate) fn number(self, slots: &Slots, number: usize) -> u64 {
+        match slots.entity_numbered(number) {
+            Some(entity) => self.alive(entity, slots.creation_index_at(slots.slot_of(entity))),
+            None => {
+                let generation = slots.generations().get(number).copied().unwrap_or(0);
+                self.free(number / BLOCK, generation).wrapping_mul(WEIGHTS.0[number % BLOCK])
+            }
+        }
+    }
+
+    /// Those of the 64 numbers from `block * 64` on.
+    fn numbers(self, slots: &Slots, block: usize) -> u64 {
+        let generations = &slots.generations()[block * BLOCK..][..BLOCK];
+        let first = generations[0];
+        if first & VACANT != 0 && generations.iter().fold(true, |same, &other| same & (other == first)) {
+            return self.free(block, first).wrapping_mul(WEIGHTS.1);
+        }
+        (0..BLOCK).fold(0, |sum: u64, offset| sum.wrapping_add(self.number(slots, block * BLOCK + offset)))
+    }
+
+    #[inline(always)]
+    fn alive(self, entity: RawEntity, creation_index: u64) -> u64 {
+        term(self.seed_of(const { stable_hash("\0alive") }), entity.to_bits(), creation_index)
+    }
+
+    #[inline(always)]
+    fn free(self, block: usize, generation: u32) -> u64 {
+        match generation & !VACANT {
+            0 => 0,
+            last => term(self.seed_of(const { stable_hash("\0free") }), block as u64, last.into()),
+        }
+    }
+
+    pub(crate) fn name(self, entity: RawEntity, name: &str) -> u64 {
+        term(self.seed_of(const { stable_hash("\0name") }), entity.to_bits(), hash(name))
+    }
+
+    /// That of `Slots::counters`.
+    pub(crate) fn counters(self, (start, next): (u64, u64)) -> u64 {
+        term(self.seed_of(const { stable_hash("\0counters") }), start, next)
+    }
 }

@@ -2,13 +2,10 @@
 
 use core::fmt::{self, Display};
 
+use super::checksum::{Terms, state_term};
 use super::error::Excerpt;
-use super::value::{Value, require_components, require_fields};
-use crate::context::{Context, Contexts, Includes, StateField, Visitor};
-use crate::schema::digest::Digest;
-use crate::schema::{ComponentRef, Schema};
-use crate::schema::{Entity, RawEntity, VACANT};
-use crate::util::bits::BLOCK;
+use super::view::{ContextView, Part, StateView, View};
+use crate::schema::{ComponentInfo, ComponentRef, Entity, RawEntity, Schema, VACANT, Value};
 use crate::util::prelude::*;
 
 const MAX_DIFFERENCES: usize = 32;
@@ -93,42 +90,35 @@ impl fmt::Debug for Difference {
     }
 }
 
-pub(super) fn diff<W: Contexts>(left: &W, right: &W) -> Diff {
-    require_fields::<W>();
-    let diff = Diff { differences: Vec::new(), cut_short: false };
-    let mut both = Both { worlds: [left, right], finder: Finder { diff, part: "", digest: Digest::default() } };
-    W::visit(&mut both);
-    both.finder.diff
-}
-
-struct Both<'a, W> {
-    worlds: [&'a W; 2],
-    finder: Finder,
-}
-
-impl<W> Visitor<W> for Both<'_, W> {
-    fn context<C: Schema>(&mut self, _: &'static str)
-    where
-        W: Includes<Context<C>>,
-    {
-        require_components::<C>();
-        self.finder.part = C::NAME;
-        self.finder.contexts(self.worlds.map(|world| world.part()));
-    }
-
-    fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
-        let values = self.worlds.map(|world| Value::of_field(&field, world));
-        self.finder.part = field.name;
-        if !self.finder.are_equal(values) {
-            self.finder.report(None, None, "", values.map(show_value));
+/// Of two views of one type of world.
+pub(crate) fn diff([left, right]: [&View<'_>; 2]) -> Diff {
+    let mut finder = Finder { diff: Diff { differences: Vec::new(), cut_short: false }, part: "" };
+    for parts in left.0.iter().zip(&right.0) {
+        match parts {
+            (&Part::Context(left), &Part::Context(right)) => finder.contexts([left, right]),
+            (&Part::State(left), &Part::State(right)) => finder.fields([left, right]),
+            _ => unreachable!("worlds of one type have the same parts"),
         }
     }
+    finder.diff
 }
 
 struct Finder {
     diff: Diff,
     part: &'static str,
-    digest: Digest,
+}
+
+/// A value that fails to serialize equals nothing.
+fn are_equal<E>(hashes: [Result<u64, E>; 2]) -> bool {
+    matches!(hashes, [Ok(left), Ok(right)] if left == right)
+}
+
+/// What to say first of two values that differ. `attribute` is the one that takes a `checksum`.
+fn order_hint(values: [Value<'_>; 2], attribute: &str) -> String {
+    if !are_equal(values.map(Value::hash_unordered)) {
+        return String::new();
+    }
+    format!("differs only in order. If that means nothing, use `#[{attribute}(checksum = function)]`: ")
 }
 
 impl Finder {
@@ -146,22 +136,30 @@ impl Finder {
         }
     }
 
-    /// A value that fails to serialize equals nothing.
-    fn are_equal(&mut self, values: [Value<'_>; 2]) -> bool {
-        matches!(values.map(|value| value.hash(&mut self.digest)), [Ok(left), Ok(right)] if left == right)
+    fn fields(&mut self, fields: [StateView<'_>; 2]) {
+        self.part = fields[0].name;
+        if !are_equal(fields.map(state_term)) {
+            let values = fields.map(|field| field.value);
+            let hint = if fields[0].checksum.is_none() { order_hint(values, "contexts") } else { String::new() };
+            self.report(None, None, &hint, values.map(show_value));
+        }
     }
 
-    fn contexts<C: Schema>(&mut self, contexts: [&Context<C>; 2]) {
-        let slots = contexts.map(|context| &context.core().storage().slots);
-        for slot in 0..slots[0].blocks().max(slots[1].blocks()) * BLOCK {
+    fn contexts(&mut self, contexts: [ContextView<'_>; 2]) {
+        self.part = contexts[0].schema.name;
+        let slots = contexts.map(ContextView::slots);
+        let mut used: Vec<_> = contexts.iter().flat_map(|side| side.columns()).map(|column| column.info()).collect();
+        used.sort_unstable_by_key(|info| info.index());
+        used.dedup_by_key(|info| info.index());
+        for number in 0..slots[0].generations().len().max(slots[1].generations().len()) {
             if self.diff.cut_short {
                 return;
             }
-            let generations = slots.map(|slots| slots.generations().get(slot).copied().unwrap_or(VACANT));
-            let handle = |generation: u32| RawEntity::new(slot, generation & !VACANT);
+            let generations = slots.map(|slots| slots.generations().get(number).copied().unwrap_or(VACANT));
+            let handle = |generation: u32| RawEntity::new(number, generation & !VACANT);
             let live = generations.into_iter().find(|generation| generation & VACANT == 0).map(handle);
             if generations[0] != generations[1] {
-                let show = |generation: u32| match (generation, handle(generation).typed::<C>()) {
+                let show = |generation: u32| match (generation, handle(generation).typed::<()>()) {
                     (VACANT, _) => "never created".to_owned(),
                     (..VACANT, entity) => format!("{entity} is alive"),
                     (_, entity) => format!("{entity} is destroyed"),
@@ -169,7 +167,7 @@ impl Finder {
                 let latest = handle((generations[0] & !VACANT).max(generations[1] & !VACANT));
                 self.report(live.or(Some(latest)), None, "", generations.map(show));
             } else if let Some(entity) = live {
-                self.entities(contexts, entity);
+                self.entities(contexts, entity, &used);
             }
         }
         let counters = slots.map(|slots| slots.counters());
@@ -177,39 +175,42 @@ impl Finder {
         self.compare(None, "next creation index ", counters.map(|counters| counters.1));
     }
 
-    fn entities<C: Schema>(&mut self, contexts: [&Context<C>; 2], entity: RawEntity) {
-        let slot = contexts[0].core().storage().slots.slot_of(entity);
-        let indices = contexts.map(|context| context.core().storage().slots.creation_index_at(slot));
+    fn entities(&mut self, contexts: [ContextView<'_>; 2], entity: RawEntity, used: &[&'static ComponentInfo]) {
+        let sides = contexts.map(|context| (context, context.slots().slot_of(entity)));
+        let indices = sides.map(|(context, slot)| context.slots().creation_index_at(slot));
         self.compare(Some(entity), "creation index ", indices);
-        let names = contexts.map(|context| context.name_of(entity.typed()).unwrap_or(""));
+        let names = contexts.map(|context| context.names().get(&entity).map_or("", |name| name));
         if names[0] != names[1] {
             self.report(Some(entity), None, "name ", names.map(|name| format!("{name:?}")));
         }
-        let next =
-            |from| contexts.iter().filter_map(|context| context.core().storage().next_component(slot, from)).min();
-        let either_has = core::iter::successors(next(0), |&index| next(index + 1)).map(|index| &C::components()[index]);
-        for info in either_has.filter(|info| !info.is_transient()) {
-            let values = contexts.map(|context| context.core().storage().value(info.index(), slot));
-            let same = match values.map(|value| value.map(Value::of_component)) {
-                [Some(Some(left)), Some(Some(right))] => self.are_equal([left, right]),
-                [left, right] => left.is_some() == right.is_some(),
+        let terms = Terms::of(self.part);
+        for info in used {
+            let components = sides.map(|(context, slot)| context.column(info).value(slot));
+            let hint = match components {
+                [None, None] => continue,
+                [Some(left), Some(right)] if are_equal([left, right].map(|side| terms.component(side, entity))) => {
+                    continue;
+                }
+                [Some(left), Some(right)] if info.checksum.is_none() => left.as_value().zip(right.as_value()),
+                _ => None,
             };
-            if !same {
-                self.report(Some(entity), Some(info.name()), "", values.map(show_component));
-            }
+            let hint = hint.map(|values| order_hint(values.into(), "component")).unwrap_or_default();
+            self.report(Some(entity), Some(info.name()), &hint, components.map(show_component));
         }
     }
 }
 
 fn show_component(component: Option<ComponentRef<'_>>) -> String {
-    match component.map(|component| (component, Value::of_component(component))) {
+    match component.map(|component| (component, component.as_value())) {
         None => "absent".to_owned(),
         Some((_, None)) => "present".to_owned(),
-        Some((component, _)) if component.info().is_debug() => format!("{component:?}"),
+        Some((component, Some(value))) if component.info().is_debug() && value.encode(&mut Vec::new()).is_ok() => {
+            format!("{component:?}")
+        }
         Some((_, Some(value))) => show_value(value),
     }
 }
 
 fn show_value(value: Value<'_>) -> String {
-    serde_json::to_string(value.serializable()).unwrap_or_else(|error| format!("(not shown: {error})"))
+    serde_json::to_string(&value).unwrap_or_else(|error| format!("(not shown: {error})"))
 }

@@ -1,9 +1,9 @@
 //! Why a save, a load or a checksum failed.
 
 use core::fmt::{self, Display};
-use std::io;
 
 use crate::encoding::Failure;
+use crate::schema::RawEntity;
 use crate::util::prelude::*;
 
 /// Text from a file is quoted up to this many characters.
@@ -23,14 +23,15 @@ struct Details {
     places: Vec<String>,
     reason: String,
     component: Option<String>,
-    cause: Option<io::Error>,
+    #[cfg(feature = "serde")]
+    cause: Option<std::io::Error>,
 }
 
 /// The kinds of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// Reading or writing failed; the [source](std::error::Error::source) is the [`io::Error`].
+    /// Reading or writing failed; the [source](std::error::Error::source) is the `std::io::Error`.
     Io,
     /// The data is not a save.
     NotASave,
@@ -54,24 +55,41 @@ pub enum ErrorKind {
     DuplicateUnique,
     /// Two entities in the save have the same key in a primary index.
     DuplicateKey,
-    /// A value fails to serialize, or would not read back the same.
+    /// A value fails to serialize, or would not load.
     Unsavable,
     /// The context is in the middle of a change, or an edit that a handler had queued was refused.
     Unsettled,
+    /// The save has a later [version](super::Options::version) of the game.
+    NewerGame,
 }
 
 impl Error {
     #[cold]
     pub(super) fn new(kind: ErrorKind, reason: impl Display) -> Self {
-        let (attempt, position, places, component, cause) = Default::default();
-        Self(Box::new(Details { kind, attempt, position, places, reason: reason.to_string(), component, cause }))
+        let (attempt, position, places, component) = Default::default();
+        Self(Box::new(Details {
+            kind,
+            attempt,
+            position,
+            places,
+            reason: reason.to_string(),
+            component,
+            #[cfg(feature = "serde")]
+            cause: None,
+        }))
     }
 
     pub(super) fn unsavable(failure: Failure) -> Self {
         Self::new(if failure.is_too_deep() { ErrorKind::TooLarge } else { ErrorKind::Unsavable }, failure)
     }
 
-    pub(super) fn io(cause: io::Error) -> Self {
+    /// An error of the kind [`InvalidValue`](ErrorKind::InvalidValue), for a migration that refuses a save.
+    pub fn custom(reason: impl Display) -> Self {
+        Self::new(ErrorKind::InvalidValue, reason).attempting("load")
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn io(cause: std::io::Error) -> Self {
         let mut error = Self::new(ErrorKind::Io, &cause);
         error.0.cause = Some(cause);
         error
@@ -103,6 +121,15 @@ impl Error {
     pub(super) fn within(mut self, place: impl Display) -> Self {
         self.0.places.insert(0, place.to_string());
         self
+    }
+
+    /// Names the place, unless one is named already.
+    pub(super) fn or_within(self, place: impl Display) -> Self {
+        if self.0.places.len() > usize::from(self.0.component.is_some()) { self } else { self.within(place) }
+    }
+
+    pub(super) fn of_entity(self, context: &str, entity: RawEntity) -> Self {
+        self.within(format_args!("{context} entity {}", entity.typed::<()>()))
     }
 
     pub(super) fn about(mut self, component: &str) -> Self {
@@ -163,6 +190,7 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {
+    #[cfg(feature = "serde")]
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.cause.as_ref().map(|cause| cause as _)
     }

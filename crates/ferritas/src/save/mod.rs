@@ -1,27 +1,37 @@
 //! Checksums, diffs and saves, through serde. Start with [`Persist`].
 
-mod checksum;
-mod diff;
+mod bytes;
+pub(crate) mod checksum;
+pub(crate) mod diff;
 mod document;
-mod error;
+pub(crate) mod error;
+#[cfg(feature = "serde")]
 mod file;
+mod format;
+mod header;
+mod migration;
 mod options;
+mod parts;
+mod preview;
 mod read;
-mod value;
+mod saved;
+mod serializable;
+pub(crate) mod view;
 mod write;
 
+#[cfg(feature = "serde")]
 use std::path::Path;
 
+pub use checksum::hash;
 pub use diff::{Diff, Difference};
 pub use error::{Error, ErrorKind};
-pub use options::{Format, Options};
+pub use format::Format;
+pub use migration::{OldEntity, OldSave};
+pub use options::Options;
+pub use preview::Preview;
+use view::View;
 
 use crate::context::Contexts;
-
-/// The version of the format that is written, and the newest that is read.
-const VERSION: u32 = 1;
-/// How far a creation index may be from the first, so that counting on never comes round to it.
-const INDEX_SPAN: u64 = 1 << 63;
 
 /// Checksums, diffs and saves, for a [`Context`](crate::Context) and every [`Contexts`](trait@Contexts) struct.
 ///
@@ -53,7 +63,7 @@ const INDEX_SPAN: u64 = 1 << 63;
 pub trait Persist: Contexts {
     /// A hash of the simulated state that is the same on every machine and in every profile.
     ///
-    /// All NaNs count as one value, and the order within maps and hash sets does not count. Neither do
+    /// All NaNs count as one value, and the order within hash maps and hash sets does not count. Neither do
     /// collectors, transient components, or the order in which components are declared.
     ///
     /// # Panics
@@ -80,7 +90,8 @@ pub trait Persist: Contexts {
     ///
     /// # Errors
     ///
-    /// If the file cannot be written, or a value would not read back the same, as NaN in JSON.
+    /// If the file cannot be written, or a value would not load.
+    #[cfg(feature = "serde")]
     fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         Options::new().save(self, path)
     }
@@ -93,6 +104,7 @@ pub trait Persist: Contexts {
     /// # Errors
     ///
     /// If the file cannot be read, is damaged, or does not fit these contexts. Nothing has changed then.
+    #[cfg(feature = "serde")]
     fn load(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         Options::new().load(self, path)
     }
@@ -100,10 +112,10 @@ pub trait Persist: Contexts {
 
 impl<W: Contexts> Persist for W {
     fn try_checksum(&self) -> Result<u64, Error> {
-        checksum::checksum(self).map_err(|error| error.attempting("take a checksum"))
+        checksum::checksum(&View::of(self)).map_err(|error| error.attempting("take a checksum"))
     }
 
     fn diff(&self, other: &W) -> Diff {
-        diff::diff(self, other)
+        diff::diff([&View::of(self), &View::of(other)])
     }
 }

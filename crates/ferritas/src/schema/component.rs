@@ -33,6 +33,8 @@ pub struct Meta<T> {
     pub flag: Option<fn() -> T>,
     /// Copies a key, which may not be edited in place.
     pub copy_key: Option<fn(&T) -> T>,
+    /// Stands for the value in checksums.
+    pub checksum: Option<fn(&T) -> u64>,
     pub unique: bool,
     pub transient: bool,
     pub cleanup: Cleanup,

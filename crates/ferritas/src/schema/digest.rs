@@ -13,7 +13,7 @@ use serde::ser::{self, Serialize, Serializer};
 
 use crate::encoding::{EXACT_NUMBER, Failure, plain_number};
 
-pub(crate) type Outcome = Result<(), Failure>;
+type Outcome = Result<(), Failure>;
 
 /// How many values of any kind may be within each other. It is more than any save holds.
 const DEPTH: u16 = 500;
@@ -64,41 +64,42 @@ impl Digest {
         Self { content: seed, kinds: 0, word: 0, bits: 0, depth: 0, ignores_order: false }
     }
 
+    /// One for something that belongs to the entity whose handle is `bits`.
+    #[inline(always)]
+    pub(crate) const fn of_entity(seed: u64, bits: u64) -> Self {
+        Self::new(seed ^ bits)
+    }
+
+    /// Whether the serializer `S` is a digest. It is settled at compile time.
+    #[inline(always)]
+    pub(super) fn is<S>() -> bool {
+        type_name::<S>() == type_name::<&mut Self>()
+    }
+
     /// One for which no sequence has an order, so that even a hash set in disguise equals its copy.
     pub(crate) const fn ignoring_order() -> Self {
         Self { ignores_order: true, ..Self::new(0) }
     }
 
     #[inline(always)]
-    pub(crate) fn number(&mut self, number: u64) {
+    pub(crate) const fn number(&mut self, number: u64) {
         self.push(number, 64);
     }
 
-    #[inline]
-    pub(crate) fn text(&mut self, text: &str) {
-        self.run(Kind::Text, text.as_bytes());
-    }
-
     #[inline(always)]
-    pub(crate) fn hash(mut self) -> u64 {
+    pub(crate) const fn hash(mut self) -> u64 {
         self.flush();
         fold(self.content ^ ROOTS[2], self.kinds ^ ROOTS[3])
     }
 
-    /// Hashes `seed` too, and starts afresh.
-    pub(crate) fn finish(&mut self, seed: u64) -> u64 {
-        self.number(seed);
-        core::mem::replace(self, Self { ignores_order: self.ignores_order, ..Self::new(0) }).hash()
-    }
-
     #[inline(always)]
-    fn flush(&mut self) {
+    const fn flush(&mut self) {
         self.content = fold(self.content ^ ROOTS[0], self.word ^ ROOTS[1]);
         (self.word, self.bits) = (0, 0);
     }
 
     #[inline(always)]
-    fn push(&mut self, number: u64, bits: u32) {
+    const fn push(&mut self, number: u64, bits: u32) {
         if self.bits + bits > 64 {
             self.flush();
         }
@@ -152,12 +153,6 @@ impl Digest {
     #[inline(always)]
     fn for_item(&self) -> Self {
         Self { depth: self.depth, ignores_order: self.ignores_order, ..Self::new(0) }
-    }
-}
-
-impl Default for Digest {
-    fn default() -> Self {
-        Self::new(0)
     }
 }
 
@@ -314,7 +309,7 @@ impl<'a> Serializer for &'a mut Digest {
 
     #[inline]
     fn serialize_str(self, value: &str) -> Outcome {
-        self.text(value);
+        self.run(Kind::Text, value.as_bytes());
         Ok(())
     }
 

@@ -6,7 +6,6 @@ use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::num::NonZeroU32;
 
-use super::kind::Schema;
 use crate::util::prelude::*;
 
 /// Set in the generation of a number that no entity has, and so never in a handle.
@@ -157,12 +156,6 @@ impl<C> fmt::Display for Entity<C> {
     }
 }
 
-impl<C: Schema> fmt::Debug for Entity<C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}#{self}", C::NAME)
-    }
-}
-
 /// The text is not an entity handle.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseEntityError(String);
@@ -185,20 +178,5 @@ impl<C> core::str::FromStr for Entity<C> {
             Self::from_bits(u64::from(generation) << 32 | u64::from(number))
         };
         parse().ok_or_else(|| ParseEntityError(text.to_owned()))
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<C> serde::Serialize for Entity<C> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Text in every format: serde forgets `is_human_readable` inside untagged enums.
-        serializer.collect_str(self)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de, C> serde::Deserialize<'de> for Entity<C> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

@@ -5,8 +5,13 @@ use core::alloc::Layout;
 use core::any::{Any, TypeId};
 use core::fmt;
 
+use super::SerdeOps;
 use super::component::{Cleanup, Component, IndexDecl};
-use super::probe::{Abilities, CloneRun, DebugFn, SerdeOps, make_flags};
+use super::probe::{Abilities, CloneRun, DebugFn, make_flags};
+#[cfg(feature = "persist")]
+use super::value::{Value, read_flag};
+#[cfg(feature = "persist")]
+use crate::encoding::MapHandles;
 use crate::util::const_text::{equal, stable_hash};
 use crate::util::prelude::*;
 
@@ -26,8 +31,10 @@ pub struct ComponentInfo {
     pub(crate) copy: bool,
     pub(crate) thread_safe: bool,
     debug: Option<DebugFn>,
-    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    #[cfg_attr(not(feature = "persist"), expect(dead_code))]
     pub(crate) serde: Option<SerdeOps>,
+    #[cfg_attr(not(feature = "persist"), expect(dead_code))]
+    pub(crate) checksum: Option<fn(&dyn Any) -> u64>,
     flag: Option<fn() -> Box<dyn Any>>,
     unique: bool,
     transient: bool,
@@ -40,6 +47,10 @@ pub struct ComponentInfo {
 
 fn as_any<T: 'static>(value: *mut u8) -> *mut dyn Any {
     value.cast::<T>()
+}
+
+fn own_checksum<T: Component>(value: &dyn Any) -> u64 {
+    T::META.checksum.zip(value.downcast_ref()).map(|(own, value)| own(value)).expect("it is a `T`, which has one")
 }
 
 fn boxed_flag<T: Component>() -> Box<dyn Any> {
@@ -68,6 +79,7 @@ impl ComponentInfo {
             thread_safe: abilities.thread_safe.0.is_some(),
             debug: abilities.debug.0,
             serde: abilities.serde.0,
+            checksum: if meta.checksum.is_some() { Some(own_checksum::<T>) } else { None },
             flag: if is_flag { Some(boxed_flag::<T>) } else { None },
             unique: meta.unique,
             transient: meta.transient,
@@ -172,26 +184,40 @@ impl ComponentInfo {
     }
 }
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 impl ComponentInfo {
     /// Whether it is `Serialize` and `Deserialize`, or a flag.
     pub const fn is_serializable(&self) -> bool {
         self.serde.is_some() || self.is_flag()
     }
 
-    /// Reads a value, for [`Context::replace_by_index`](crate::Context::replace_by_index).
+    /// Reads a value as saves spell it, for [`Context::replace_by_index`](crate::Context::replace_by_index).
+    /// A flag is `null` or `{}`.
     ///
     /// # Errors
     ///
     /// Fails if the data does not fit the type, or the type is not [serializable](Self::is_serializable).
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(&self, deserializer: D) -> Result<Box<dyn Any>, D::Error> {
-        use serde::de::{Deserialize, Error};
+        self.read(deserializer, None)
+    }
+
+    /// Like [`deserialize`](Self::deserialize), and can rewrite the handles within the value.
+    pub(crate) fn read<'de, D: serde::Deserializer<'de>>(
+        &self,
+        format: D,
+        handles: Option<MapHandles<'_>>,
+    ) -> Result<Box<dyn Any>, D::Error> {
         match (self.flag, self.serde) {
-            (Some(make), _) => <()>::deserialize(deserializer).map(|()| make()),
-            (None, Some(serde)) => (serde.deserialize)(&mut <dyn erased_serde::Deserializer>::erase(deserializer))
-                .map_err(D::Error::custom),
-            (None, None) => Err(D::Error::custom(self.lacks_serde())),
+            (Some(make), _) => read_flag(format).map(|()| make()),
+            (None, Some(ops)) => ops.read(format, handles),
+            (None, None) => Err(serde::de::Error::custom(self.lacks_serde())),
         }
+    }
+
+    /// `None` for a flag, and for what is not serializable.
+    #[inline]
+    pub(crate) fn value_ops(&self) -> Option<SerdeOps> {
+        self.serde.filter(|_| !self.is_flag())
     }
 
     fn lacks_serde(&self) -> String {
@@ -206,6 +232,8 @@ impl fmt::Debug for ComponentInfo {
 }
 
 /// A borrowed component of any type. It is `Debug`, and `Serialize` as far as its type is.
+///
+/// To a human-readable format it is spelt as in saves, but a flag is `null`.
 #[derive(Clone, Copy)]
 pub struct ComponentRef<'a> {
     info: &'static ComponentInfo,
@@ -224,9 +252,16 @@ impl<'a> ComponentRef<'a> {
         self.value.downcast_ref()
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "persist")]
     pub(crate) fn as_any(self) -> &'a dyn Any {
         self.value
+    }
+
+    /// `None` for a flag, and for what is not serializable.
+    #[cfg(feature = "persist")]
+    #[inline]
+    pub(crate) fn as_value(self) -> Option<Value<'a>> {
+        self.info.value_ops().map(|ops| Value { ops, any: self.value })
     }
 
     pub(crate) fn as_ptr(self) -> *const u8 {
@@ -243,12 +278,12 @@ impl fmt::Debug for ComponentRef<'_> {
     }
 }
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 impl serde::Serialize for ComponentRef<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.info.serde {
+        match self.as_value() {
             _ if self.info.is_flag() => serializer.serialize_unit(),
-            Some(serde) => (serde.serialize)(self.value).serialize(serializer),
+            Some(value) => value.serialize(serializer),
             None => Err(serde::ser::Error::custom(self.info.lacks_serde())),
         }
     }

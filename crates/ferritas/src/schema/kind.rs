@@ -2,8 +2,10 @@
 #![allow(unsafe_code)]
 
 use core::any::TypeId;
+use core::fmt;
 use core::marker::PhantomData;
 
+use super::entity::Entity;
 use super::info::ComponentInfo;
 use crate::util::const_text::{ConstText, equal, stable_hash};
 
@@ -56,6 +58,12 @@ pub unsafe trait Has<T>: Schema {
     note = "declare it with `context!(local {Self}: …)`, or use the form of this call that needs `Send`"
 )]
 pub trait LocalSchema: Schema<Mode = Local> {}
+
+impl<C: Schema> fmt::Debug for Entity<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}#{self}", C::NAME)
+    }
+}
 
 /// A kind of context, for code that is not generic over it.
 #[derive(Clone, Copy)]

@@ -1,14 +1,18 @@
 //! What a game declares, and what is known of it without a context: handles, components, kinds of context, errors.
 
 pub(crate) mod component;
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 pub(crate) mod digest;
 mod entity;
+#[cfg(feature = "persist")]
+mod entity_serde;
 mod error;
 mod info;
 pub(crate) mod kind;
 pub(crate) mod probe;
 pub(crate) mod terms;
+#[cfg(feature = "persist")]
+mod value;
 
 pub(crate) use component::Cleanup;
 pub use component::{Component, Flag, Indexed, Key, Listenable, Unique, Writable};
@@ -19,5 +23,10 @@ pub(crate) use error::{OrPanic, fail};
 pub use info::{ComponentInfo, ComponentRef};
 pub(crate) use kind::RawSchema;
 pub use kind::{Has, LocalSchema, Schema};
+#[cfg(not(feature = "persist"))]
 pub use probe::SerdeOps;
 pub use terms::ComponentList;
+#[cfg(feature = "persist")]
+pub use value::SerdeOps;
+#[cfg(feature = "persist")]
+pub(crate) use value::{Hashed, Value};

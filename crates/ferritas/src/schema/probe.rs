@@ -9,8 +9,8 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::component::Component;
-#[cfg(feature = "serde")]
-use crate::util::prelude::*;
+#[cfg(feature = "persist")]
+use super::value::SerdeOps;
 
 /// Clones a number of adjacent values. If a clone panics, none are left at the destination.
 pub(crate) type CloneRun = unsafe fn(from: *const u8, to: *mut u8, count: usize);
@@ -28,8 +28,8 @@ impl<T, V> Found<T, V> {
     }
 }
 
-impl<T> Found<T, SerdeOps> {
-    pub const fn get(self) -> Option<SerdeOps> {
+impl<T, V: Copy> Found<T, V> {
+    pub const fn get(self) -> Option<V> {
         self.0
     }
 }
@@ -47,18 +47,10 @@ pub struct Abilities<T> {
     pub serde: Found<T, SerdeOps>,
 }
 
-/// Serde for a value whose type is known only at run time.
+/// Without serde no type has any.
+#[cfg(not(feature = "persist"))]
 #[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct SerdeOps {
-    #[cfg(feature = "serde")]
-    pub(crate) serialize: fn(&dyn Any) -> &dyn erased_serde::Serialize,
-    #[cfg(feature = "serde")]
-    pub(crate) deserialize: fn(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<Box<dyn Any>>,
-    /// Not through `serialize`, which is slower and hides whether a sequence is a hash set.
-    #[cfg(feature = "serde")]
-    pub(crate) digest: fn(&dyn Any, &mut super::digest::Digest) -> super::digest::Outcome,
-}
+pub enum SerdeOps {}
 
 pub struct Probe<T>(PhantomData<T>);
 
@@ -67,6 +59,7 @@ pub trait Lacking<T> {
     const COPY: Found<T, IsCopy> = Found::NO;
     const THREAD_SAFE: Found<T, IsThreadSafe> = Found::NO;
     const DEBUG: Found<T, DebugFn> = Found::NO;
+    const DEFAULT: Found<T, fn() -> T> = Found::NO;
     const SERDE: Found<T, SerdeOps> = Found::NO;
     const END_TICK: Option<fn(&mut T)> = None;
 }
@@ -89,13 +82,13 @@ impl<T: fmt::Debug + 'static> Probe<T> {
     pub const DEBUG: Found<T, DebugFn> = Found::yes(|value, f| expect::<T>(value).fmt(f));
 }
 
-#[cfg(feature = "serde")]
+impl<T: Default> Probe<T> {
+    pub const DEFAULT: Found<T, fn() -> T> = Found::yes(T::default);
+}
+
+#[cfg(feature = "persist")]
 impl<T: serde::Serialize + serde::de::DeserializeOwned + 'static> Probe<T> {
-    pub const SERDE: Found<T, SerdeOps> = Found::yes(SerdeOps {
-        serialize: |value| expect::<T>(value),
-        deserialize: |deserializer| Ok(Box::new(erased_serde::deserialize::<T>(deserializer)?)),
-        digest: |value, digest| expect::<T>(value).serialize(digest),
-    });
+    pub const SERDE: Found<T, SerdeOps> = Found::yes(SerdeOps::of::<T>());
 }
 
 fn expect<T: 'static>(value: &dyn Any) -> &T {

@@ -18,7 +18,7 @@ pub struct Snapshot<W> {
     world: PhantomData<fn() -> W>,
 }
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 impl<W> Snapshot<W> {
     /// `parts` has a `ContextState` for each context of `W` and a value for each state field, in their order.
     pub(crate) fn from_parts(parts: Vec<Box<dyn Any + Send + Sync>>) -> Self {

@@ -78,7 +78,7 @@ impl Clone for StorageCopy {
 }
 
 /// Building one from a save.
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 impl StorageCopy {
     /// Gives `slot`, which has none, a value in a simulated column.
     pub(crate) fn put(&mut self, column: usize, slot: super::slot::Slot, value: Box<dyn core::any::Any>) {

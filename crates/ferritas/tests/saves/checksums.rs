@@ -30,7 +30,7 @@ fn assert_distinct(checksums: impl IntoIterator<Item = u64>) {
 
 #[test]
 fn the_checksum_of_a_known_world_never_changes() {
-    assert_eq!(format!("{:016x}", sample().0.checksum()), "150543bd17fd42dc");
+    assert_eq!(format!("{:016x}", sample().0.checksum()), "8e05ffd49fce7e81");
 }
 
 #[test]
@@ -61,6 +61,91 @@ fn every_part_of_the_state_changes_the_checksum_and_shows_in_the_diff() {
     });
     assert_distinct(worlds.iter().map(Persist::checksum));
     assert!(worlds[1..].iter().all(|world| !world.diff(&worlds[0]).is_empty()));
+}
+
+#[test]
+fn values_swapped_between_entities_fields_components_or_contexts_count() {
+    let position = |x, y| Position { x, y };
+    let with = |positions: [Position; 2], (team, boss): (u8, u8), orders: [Order; 2]| {
+        let (mut world, [own, other]) = (World::default(), orders);
+        let entities = world.game.spawn_batch(positions);
+        world.game.entity_mut(entities[0]).add(Team(team)).add(Boss(boss)).add(own);
+        world.input.spawn(other);
+        world.checksum()
+    };
+    let (first, second, follow) = (position(1.0, 2.0), position(3.0, 4.0), Order::Follow(entity("0v1")));
+    assert_distinct([
+        with([first, second], (1, 2), [Order::Wait, follow.clone()]),
+        with([second, first], (1, 2), [Order::Wait, follow.clone()]),
+        with([position(2.0, 1.0), second], (1, 2), [Order::Wait, follow.clone()]),
+        with([position(3.0, 2.0), position(1.0, 4.0)], (1, 2), [Order::Wait, follow.clone()]),
+        with([first, second], (2, 1), [Order::Wait, follow.clone()]),
+        with([first, second], (1, 2), [follow, Order::Wait]),
+    ]);
+}
+
+#[test]
+fn changes_that_add_up_to_nothing_do_not_cancel() {
+    let mut game = Context::<Game>::new();
+    let entities = game.spawn_batch((0..4).map(|_| Health(0)));
+    assert_distinct((0..12 * 12 * 12).map(|number| {
+        let changes = [number % 12, number / 12 % 12, number / 144];
+        let all = changes.into_iter().chain([-changes.iter().sum::<i32>()]);
+        all.zip(&entities).for_each(|(health, &entity)| game.replace(entity, Health(health)));
+        game.checksum()
+    }));
+}
+
+#[test]
+fn each_bit_of_a_value_changes_about_half_the_bits_of_the_checksum() {
+    checksum_of!(of: (u64, u32));
+    for bit in 0..96 {
+        let value = |bits: u128| of((bits as u64, (bits >> 64) as u32));
+        let changed: u32 = (0..32).map(|base| (value(base << 3) ^ value(base << 3 ^ 1 << bit)).count_ones()).sum();
+        assert!((27 * 32..37 * 32).contains(&changed), "bit {bit}: {changed}");
+    }
+}
+
+#[test]
+fn the_generations_of_free_numbers_count_one_by_one() {
+    let with = |generations: &str| {
+        loaded::<Context<Game>>(game_with(&format!(r#""entities": [], "generations": {generations}"#))).checksum()
+    };
+    assert_eq!(with("[[64, 0]]"), with("[]"));
+    assert_distinct(
+        ["[]", "[1, 2]", "[2, 1]", "[1, 0, 0, 1]", "[0, 1, 1]", "[[64, 1]]", "[[64, 0], [64, 1]]"].map(with),
+    );
+}
+
+#[test]
+fn a_hash_map_that_serializes_as_a_list_differs_only_in_order_unless_it_brings_its_own_hash() {
+    #[derive(Component, Clone, Debug, Serialize, Deserialize)]
+    struct Plain(Vec<(u8, u8)>);
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(checksum = Own::checksum)]
+    struct Own(Vec<(u8, u8)>);
+    impl Own {
+        fn checksum(&self) -> u64 {
+            self.0.iter().map(ferritas::save::hash).fold(0, u64::wrapping_add)
+        }
+    }
+    context!(Shop: Plain, Own);
+    #[derive(Contexts)]
+    struct Town(Context<Shop>, #[contexts(state, checksum = Own::checksum)] Own);
+    let town = |plain: [(u8, u8); 2], own: [(u8, u8); 2], state: [(u8, u8); 2]| {
+        let mut town = Town(Context::new(), Own(state.into()));
+        town.0.spawn((Plain(plain.into()), Own(own.into())));
+        town
+    };
+    let (stock, reversed, other) = ([(1, 2), (3, 4)], [(3, 4), (1, 2)], [(1, 2), (3, 5)]);
+    let (left, same) = (town(stock, stock, stock), town(stock, reversed, reversed));
+    assert_eq!((left.checksum(), left.diff(&same).is_empty()), (same.checksum(), true));
+    let others =
+        [town(reversed, stock, stock), town(other, stock, stock), town(stock, other, stock), town(stock, stock, other)];
+    assert_distinct(others.iter().chain([&left]).map(Persist::checksum));
+    let diffs = others.map(|right| left.diff(&right).differences()[0].to_string());
+    assert!(diffs[0].contains("Plain: differs only in order") && diffs[0].contains("#[component(checksum = "));
+    assert!(diffs[1..].iter().all(|diff| !diff.contains("order")), "{diffs:?}");
 }
 
 #[test]

@@ -59,25 +59,29 @@ fn utf_16_without_a_byte_order_mark_is_refused_with_the_fix() {
 
 #[test]
 fn a_newer_version_is_refused_whatever_else_it_has() {
-    refused(r#"{"worlds": [], "ferritas": 2}"#, NewerVersion, &["version 2", "up to 1"]);
-    refused(b"\x89ferritas\x02\0\0\0", NewerVersion, &["version 2"]);
+    refused(r#"{"worlds": [], "ferritas": 3}"#, NewerVersion, &["version 3", "up to 2"]);
+    refused(b"\x89ferritas\x03\0\0\0", NewerVersion, &["version 3"]);
     refused(r#"{"ferritas": 0}"#, Malformed, &["no version 0"]);
 }
 
 #[test]
 fn a_save_of_other_contexts_or_state_fields_is_refused() {
     for format in FORMATS {
-        refused(saved(&Context::<Game>::new(), format), WrongContexts, &["lacks the context `Input`"]);
         let save = saved(&Context::<Input>::new(), format);
         assert_refused(&mut Context::<Game>::new(), save, WrongContexts, &["has the context `Input`", "`Game`"]);
     }
-    refused_edit(r#""seed""#, r#""luck""#, WrongContexts, &["line 4, column 5", "state field `luck`"]);
-    refused_edit(r#""seed": 12345678901234567890"#, "", WrongContexts, &["lacks the state field `seed`"]);
+    refused_edit(r#""seed""#, r#""luck""#, WrongContexts, &["line 5, column 5", "state field `luck`"]);
+    refused(r#"{"ferritas": 2, "contexts": {}}"#, WrongContexts, &["none of the contexts"]);
 }
 
 #[test]
 fn an_unknown_component_is_refused_with_its_entity_and_the_cure() {
-    refused_edit("Badge", "Medal", UnknownComponent, &["line 9,", "Game entity 0v1, Medal", "skip_unknown_components"]);
+    refused_edit(
+        "Badge",
+        "Medal",
+        UnknownComponent,
+        &["line 10,", "Game entity 0v1, Medal", "skip_unknown_components"],
+    );
     refused_edit("Badge", "Sprite", UnknownComponent, &["transient"]);
 }
 
@@ -129,19 +133,24 @@ fn a_handle_or_an_index_that_would_be_issued_again_is_refused() {
 
 #[test]
 fn a_key_that_is_there_twice_is_refused_wherever_it_is() {
-    refused_edit(r#""Health": 9,"#, r#""Health": 9, "Health": 1,"#, Malformed, &["line 9,", "`Health` is there twice"]);
+    refused_edit(
+        r#""Health": 9,"#,
+        r#""Health": 9, "Health": 1,"#,
+        Malformed,
+        &["line 10,", "`Health` is there twice"],
+    );
     refused_edit(r#""0v1":1,"#, r#""0v1":1,"\u0030v1":2,"#, Malformed, &["`0v1` is there twice"]);
-    refused(framed(b"\x82\xa5state\x80\xa5state\x80"), Malformed, &["byte 29", "`state` is there twice"]);
+    refused(framed(2, b"\x82\xa5state\x80\xa5state\x80"), Malformed, &["byte 29", "`state` is there twice"]);
 }
 
 #[test]
 fn a_slip_of_the_keyboard_is_refused_with_its_line() {
-    refused_edit(r#""name": "Zo"#, r#""nmae": "Zo"#, Malformed, &["line 9,", "unknown key `nmae`"]);
-    refused_edit(r#""index": 1,"#, r#""index": 1"#, Malformed, &["line 10,", "expected `,`"]);
-    refused_edit(r#""id": "64v1""#, r#""id": "64""#, Malformed, &["line 10,", "not an entity handle"]);
-    refused_edit("0.1", "NaN", Malformed, &["line 9,", "no NaN"]);
-    refused_edit("-2.5", "-Infinity", Malformed, &["line 9,", "no NaN or infinity"]);
-    refused_edit(r#""seed""#, "// lucky\n\"seed\"", Malformed, &["line 4,", "no comments"]);
+    refused_edit(r#""name": "Zo"#, r#""nmae": "Zo"#, Malformed, &["line 10,", "unknown key `nmae`"]);
+    refused_edit(r#""index": 1,"#, r#""index": 1"#, Malformed, &["line 11,", "expected `,`"]);
+    refused_edit(r#""id": "64v1""#, r#""id": "64""#, Malformed, &["line 11,", "not an entity handle"]);
+    refused_edit("0.1", "NaN", Malformed, &["line 10,", "no NaN"]);
+    refused_edit("-2.5", "-Infinity", Malformed, &["line 10,", "no NaN or infinity"]);
+    refused_edit(r#""seed""#, "// lucky\n\"seed\"", Malformed, &["line 5,", "no comments"]);
     refused("// mine\n{}", NotASave, &[r#"not with "// mine""#]);
     refused(json(&World::default()) + "}", Malformed, &["trailing characters"]);
     refused(b"{\n\"ferritas\": \"Zo\xeb\"}", Malformed, &["line 2, column 16", "UTF-8"]);
@@ -169,11 +178,12 @@ fn a_pending_entity_that_is_listed_twice_or_never_existed_is_refused() {
 #[test]
 fn a_small_file_cannot_claim_much_memory_or_stack() {
     let huge = b"\xff\xff\xff\xff";
-    let in_game = |entities: &[u8]| framed(&[b"\x81\xa8contexts\x81\xa4Game\x81\xa8entities", entities].concat());
+    let in_game = |entities: &[u8]| framed(1, &[b"\x81\xa8contexts\x81\xa4Game\x81\xa8entities", entities].concat());
     let files = [
         (game_with(r#""entities": [{"id": "2000000000v1"}]"#).into_bytes(), Malformed),
         (game_with(r#""entities": [], "collectors": [{"name": "", "pending": ["2000000000v1"]}]"#).into(), Malformed),
         (game_with(&format!(r#""entities": {}"#, "[".repeat(20_000))).into(), TooLarge),
+        (game_with(r#""entities": [], "generations": [[2000000000, 1]]"#).into(), TooLarge),
         (in_game(b"\x91\x93\xce\x77\x35\x94\x00\x00\x80"), Malformed),
         (in_game(&[0x91; 20_000]), Malformed),
         ([b"\x89ferritas\x01\0\0\0".as_slice(), huge, huge].concat(), Truncated),
@@ -224,7 +234,7 @@ fn a_binary_value_that_nests_too_deep_is_refused() {
     context!(Game: Free);
     let start = b"\x81\xa8contexts\x81\xa4Game\x83\xaacomponents\x91\xa4Free\xabgenerations\x91\x01\xa8entities\x91\x93\0\0\x81\0";
     for level in [b"\x81\xa0".as_slice(), b"\x91"] {
-        let file = framed(&[start.as_slice(), &level.repeat(20_000), b"\0"].concat());
+        let file = framed(1, &[start.as_slice(), &level.repeat(20_000), b"\0"].concat());
         let error = load(&mut Context::<Game>::new(), file).unwrap_err();
         assert!(error.to_string().contains("more than 100 levels"), "{error}");
     }

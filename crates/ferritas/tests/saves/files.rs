@@ -141,6 +141,28 @@ fn the_limit_of_size_is_the_same_for_saving_and_loading() {
 }
 
 #[test]
+fn the_limit_of_slots_is_the_same_for_saving_and_loading() {
+    let (mut world, _wounds) = sample();
+    let [enough, too_few] = [192, 191].map(|slots| Options::new().max_slots(slots));
+    let save = enough.to_bytes(&world).unwrap();
+    enough.load_bytes(&mut world, &save).unwrap();
+    for error in [too_few.to_bytes(&world).unwrap_err(), too_few.load_bytes(&mut world, &save).unwrap_err()] {
+        assert_error(&error, ErrorKind::TooLarge, &["context Game", "max_slots"]);
+    }
+}
+
+#[test]
+fn slots_that_were_used_once_take_next_to_no_room() {
+    let mut game = Context::<Game>::new();
+    game.spawn_batch((0..20_000).map(Health));
+    game.destroy_all();
+    for save in FORMATS.map(|format| saved(&game, format)) {
+        assert!(save.len() < 500, "{}", save.len());
+        assert_eq!(loaded::<Context<Game>>(save).checksum(), game.checksum());
+    }
+}
+
+#[test]
 fn the_binary_format_takes_less_than_half_the_room_of_json() {
     let mut game = Context::<Game>::new();
     game.spawn_batch((0..1000).map(|number| (Position { x: number as f32, y: 0.5 }, Health(number))));

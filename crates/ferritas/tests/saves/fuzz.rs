@@ -4,9 +4,10 @@ use std::panic::catch_unwind;
 
 use fastrand::Rng;
 use ferritas::prelude::*;
-use ferritas::save::{Format, Options};
+use ferritas::save::{ErrorKind, Format, Options, Preview};
 use serde_json::{Value, json};
 
+use crate::fixtures::VERSION_1;
 use crate::script::{Op, Simulation};
 use crate::support::*;
 
@@ -60,10 +61,10 @@ fn mutate_tree(tree: &mut Value, rng: &mut Rng) {
         value if rng.u8(..8) == 0 => *value = other,
         Value::Object(entries) => match (rng.choice(entries.keys()).cloned(), rng.bool()) {
             (Some(key), true) => drop(entries.remove(&key)),
-            _ => drop(
-                entries
-                    .insert(rng.choice(["Boss", "Badge", "Health", "index", "current"]).unwrap().into(), json!(number)),
-            ),
+            _ => drop(entries.insert(
+                rng.choice(["Boss", "Badge", "Health", "index", "current", "$float", "$some", "$map"]).unwrap().into(),
+                json!(number),
+            )),
         },
         Value::Array(items) if items.is_empty() => items.push(other),
         Value::Array(items) => match (rng.usize(..items.len()), rng.u8(..4)) {
@@ -77,32 +78,48 @@ fn mutate_tree(tree: &mut Value, rng: &mut Rng) {
     }
 }
 
-fn mutated(saves: &[Vec<u8>; 2], rng: &mut Rng) -> Vec<u8> {
+/// `saves` are JSON and binary.
+fn mutated(version: u32, saves: [&[u8]; 2], rng: &mut Rng) -> Vec<u8> {
     let rounds = 0..rng.u8(1..4);
-    match rng.u8(..4) {
-        0 => rounds.fold(saves[0].clone(), |mut text, _| {
+    match rng.u8(..5) {
+        0 => rounds.fold(saves[0].to_vec(), |mut text, _| {
             mutate_bytes(&mut text, rng);
             text
         }),
         // With a new frame, or the hash would catch everything.
-        1 => framed(&rounds.fold(body(&saves[1]).to_vec(), |mut body, _| {
-            mutate_bytes(&mut body, rng);
-            body
-        })),
+        1 | 2 => framed(
+            version,
+            &rounds.fold(body(saves[1]).to_vec(), |mut body, _| {
+                mutate_bytes(&mut body, rng);
+                body
+            }),
+        ),
         _ => {
-            let mut tree = serde_json::from_slice(&saves[0]).unwrap();
+            let mut tree = serde_json::from_slice(saves[0]).unwrap();
             rounds.for_each(|_| mutate_tree(&mut tree, rng));
             tree.to_string().into()
         }
     }
 }
 
+/// It passes every value of two components through a migration.
+fn lenient() -> Options {
+    let options = Options::new().skip_unknown_components(true).skip_unknown_collectors(true);
+    options.skip_unknown_contexts(true).skip_unknown_state_fields(true).migration(1, |save| {
+        save.convert("Game", "Health", |health: i32| health)?;
+        save.for_each_entity("Game", |entity| {
+            entity.get::<Order>("Order")?.map_or(Ok(()), |it| entity.set("Order", it))
+        })
+    })
+}
+
 /// Returns whether it loaded. If so, the world must work, and if not, it must be as it was.
-fn try_one(file: &[u8], lenient: bool) -> bool {
+fn try_one(file: &[u8], options: Options) -> bool {
     let mut simulation = Simulation::new(true);
     simulation.play(&OPS[..2]);
     let before = saved(&simulation.world, Format::Binary);
-    let options = Options::new().skip_unknown_components(lenient).skip_unknown_collectors(lenient);
+    let options = options.max_slots(8192);
+    let preview = Preview::from_bytes(file).and_then(|preview| preview.header::<Value>());
     let mut outcome = Ok(());
     let memory = allocation_counter::measure(|| outcome = options.read(&mut simulation.world, file));
     assert!(memory.bytes_max < 1 << 20, "{memory:?}");
@@ -111,6 +128,7 @@ fn try_one(file: &[u8], lenient: bool) -> bool {
         assert!(saved(&simulation.world, Format::Binary) == before, "changed despite: {error}");
         return false;
     }
+    assert!(preview.is_ok() || file[0] != b'{' || preview.is_err_and(|it| it.kind() == ErrorKind::InvalidValue));
     simulation.play(&OPS);
     let mut copy = Simulation::new(false);
     match try_saved(&simulation.world, Format::Binary) {
@@ -136,13 +154,17 @@ fn a_mutated_save_gives_a_working_world_or_an_error_and_no_change() {
     let (world, _wounds) = sample();
     load(&mut simulation.world, json(&world)).unwrap();
     simulation.play(&OPS);
-    let saves = FORMATS.map(|format| saved(&simulation.world, format));
+    simulation.world.game.spawn(Position { x: f32::INFINITY, y: f32::NAN });
+    let options =
+        Options::new().header(&(Some(None::<u8>), std::collections::BTreeMap::from([("$map".to_owned(), 1)])));
+    let saves = FORMATS.map(|format| options.clone().format(format).to_bytes(&simulation.world).unwrap());
 
     let (first, cases) = (setting("FERRITAS_FUZZ_SEED", 0), setting("FERRITAS_FUZZ_CASES", 400));
     let loads = (first..first + cases).filter(|&seed| {
         let mut rng = Rng::with_seed(seed);
-        let (file, lenient) = (mutated(&saves, &mut rng), rng.bool());
-        catch_unwind(|| try_one(&file, lenient)).unwrap_or_else(|_| panic!("FERRITAS_FUZZ_SEED={seed} fails"))
+        let (version, saves) = if rng.u8(..4) == 0 { (1, VERSION_1) } else { (2, [&*saves[0], &saves[1]]) };
+        let (file, options) = (mutated(version, saves, &mut rng), if rng.bool() { lenient() } else { Options::new() });
+        catch_unwind(|| try_one(&file, options)).unwrap_or_else(|_| panic!("FERRITAS_FUZZ_SEED={seed} fails"))
     });
     let loads = loads.count() as u64;
     println!("{loads} of {cases} loaded");

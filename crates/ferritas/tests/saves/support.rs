@@ -101,7 +101,7 @@ pub(crate) use round_trip;
 
 /// A save of a `Context<Game>` with these members in the object of the context.
 pub fn game_with(members: &str) -> String {
-    format!(r#"{{"ferritas": 1, "contexts": {{"Game": {{{members}}}}}}}"#)
+    format!(r#"{{"ferritas": 2, "contexts": {{"Game": {{{members}}}}}}}"#)
 }
 
 /// Replaces text that must be there.
@@ -135,9 +135,9 @@ pub fn body(file: &[u8]) -> &[u8] {
 }
 
 /// A binary save around `body`, as the manual describes it.
-pub fn framed(body: &[u8]) -> Vec<u8> {
+pub fn framed(version: u32, body: &[u8]) -> Vec<u8> {
     let length = (HEADER + body.len() + 8) as u64;
-    let mut file = [b"\x89ferritas".as_slice(), &1u32.to_le_bytes(), &length.to_le_bytes(), body].concat();
+    let mut file = [b"\x89ferritas".as_slice(), &version.to_le_bytes(), &length.to_le_bytes(), body].concat();
     file.extend(twox_hash::XxHash64::oneshot(0, &file).to_le_bytes());
     file
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::net::IpAddr;
 
 use ferritas::prelude::*;
-use ferritas::save::{Error, ErrorKind, Format};
+use ferritas::save::{Error, ErrorKind, Format, Options};
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +55,36 @@ fn a_value_that_its_type_changes_on_loading_is_saved() {
         let value = Direction::from(glam::vec2(1.0, step as f32));
         assert_eq!(direction(value.clone(), format).unwrap(), Direction::from(value.0));
     }
+}
+
+#[test]
+fn a_value_that_would_load_as_another_is_refused_on_request() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Number {
+        Small(u8),
+        Large(u32),
+    }
+    context!(Lone: Number);
+    for format in FORMATS {
+        let (mut lone, strict) = (Context::<Lone>::new(), Options::new().format(format).require_exact_values(true));
+        lone.spawn(Number::Large(1000));
+        strict.to_bytes(&lone).unwrap();
+        lone.spawn(Number::Large(1));
+        try_saved(&lone, format).unwrap();
+        assert_error(&strict.to_bytes(&lone).unwrap_err(), ErrorKind::Unsavable, &["1v1, Number", "load as another"]);
+    }
+}
+
+#[test]
+fn a_tool_writes_and_reads_a_value_as_saves_spell_it() {
+    let mut game = Context::<Game>::new();
+    let entity = game.spawn(Position { x: f32::INFINITY, y: 0.1 });
+    let value = game.components_of(entity).next().unwrap();
+    let text = serde_json::to_string(&value).unwrap();
+    assert!(text.contains("$float") && json(&game).contains(&text), "{text}");
+    let copy = value.info().deserialize(&mut serde_json::Deserializer::from_str(&text)).unwrap();
+    assert_eq!(copy.downcast_ref(), game.get::<Position>(entity));
 }
 
 #[test]
@@ -160,7 +190,7 @@ fn a_value_that_is_30_000_levels_deep_is_refused_within_a_small_stack() {
         // Dropping them would overflow the stack.
         std::mem::forget(worlds);
         let endless = r#"{"ferritas": 2, "contexts": {"Deep": {"entities": [{"components": {"Bare": 1}}]}}}"#;
-        let error = load(&mut Context::<Deep>::new(), endless.replace('2', "1")).unwrap_err();
+        let error = load(&mut Context::<Deep>::new(), endless).unwrap_err();
         assert!(error.to_string().contains("levels deep"), "{error}");
     };
     std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();

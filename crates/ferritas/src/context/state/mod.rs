@@ -7,8 +7,8 @@ mod restore;
 mod views;
 
 pub(crate) use capture::ContextState;
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 pub(crate) use pairing::{Label, pair};
-#[cfg(feature = "serde")]
-pub(crate) use pending::CollectorState;
+#[cfg(feature = "persist")]
+pub(crate) use pending::{CollectorState, Pending};
 pub(super) use restore::RestoreScratch;

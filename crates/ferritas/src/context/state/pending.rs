@@ -30,6 +30,13 @@ pub(crate) struct CollectorState {
 }
 
 impl Pending {
+    #[cfg(feature = "persist")]
+    pub(crate) fn of(core: &Core) -> Self {
+        let mut pending = Self::default();
+        pending.capture(core);
+        pending
+    }
+
     /// What `self` had must be of `core` too.
     pub(super) fn capture(&mut self, core: &Core) {
         self.unreported.clone_from(&core.unreported);

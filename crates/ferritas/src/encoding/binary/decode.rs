@@ -1,6 +1,5 @@
 //! Reading a value from MessagePack.
 
-use alloc::vec::Vec;
 use core::str::FromStr;
 
 use rmp::Marker;
@@ -9,6 +8,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error as _, In
 use super::{Head, take_head, take_value};
 use crate::encoding::handles::kind_of;
 use crate::encoding::{Depth, Failure, MapHandles};
+use crate::util::prelude::*;
 
 /// Reads values off the front of some bytes, which need not have been checked. It lends nothing from them.
 ///
@@ -34,6 +34,12 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self { rest: bytes, depth: Depth::TOP, entered: 0, handles: None }
+    }
+
+    /// What is left to read.
+    #[inline]
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.rest
     }
 
     #[inline]

@@ -1,12 +1,11 @@
 //! Writing a value as MessagePack.
 
-use alloc::vec::Vec;
-
 use rmp::{Marker, encode};
 use serde::ser::{self, Serialize, Serializer};
 
 use super::SOME;
 use crate::encoding::{Depth, EXACT_NUMBER, Failure, plain_number};
+use crate::util::prelude::*;
 
 type Outcome = Result<(), Failure>;
 

@@ -1,12 +1,12 @@
 //! A value that is read before its type is known, and kept as MessagePack.
 
-use alloc::vec::Vec;
 use core::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
 use crate::encoding::Encoder;
+use crate::util::prelude::*;
 
 /// Appends any value. The deserializer must limit the nesting.
 pub(super) struct Buffer<'a>(pub(super) &'a mut Vec<u8>);

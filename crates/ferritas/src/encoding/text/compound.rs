@@ -1,12 +1,11 @@
 //! Writing the items of a list, a struct or a map to a human-readable format.
 
-use alloc::vec::Vec;
-
 use serde::ser::{self, Error as _, Serialize, SerializeSeq as _, Serializer};
 
 use super::write::{Keys, Rules};
 use super::{FLOAT, MAP, SOME};
 use crate::encoding::{EXACT_NUMBER, Head, take_head, take_value};
+use crate::util::prelude::*;
 
 pub(super) enum Compound<C, Ok> {
     Open(C, Rules),
@@ -117,4 +116,15 @@ pub(super) fn fits_object(mut map: &[u8], keys: Keys) -> bool {
     all.sort_unstable();
     all.first().is_none_or(|first| kind(first).is_some())
         && all.windows(2).all(|pair| pair[0] != pair[1] && kind(pair[0]) == kind(pair[1]))
+}
+
+/// Whether the next value, which an `Encoder` wrote, has a map with a key that is not text.
+pub(crate) fn has_other_keys(rest: &mut &[u8]) -> bool {
+    match take_head(rest) {
+        Some(Head::Array(count)) => (0..count).any(|_| has_other_keys(rest)),
+        Some(Head::Map(count)) => {
+            (0..count).any(|_| !matches!(take_head(rest), Some(Head::Text(_))) || has_other_keys(rest))
+        }
+        _ => false,
+    }
 }

@@ -10,7 +10,8 @@ mod read;
 mod visit;
 mod write;
 
-pub(crate) use read::Reader;
+pub(crate) use compound::has_other_keys;
+pub(crate) use read::{Reader, json_parser};
 pub(crate) use write::{Keys, Spelt};
 
 /// `{"$float": "inf"}`, `"-inf"` or `"NaN"`.

@@ -1,12 +1,12 @@
 //! Reading the list of a `$map`.
 
-use alloc::vec::Vec;
 use core::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::buffer::Buffer;
 use super::read::Rules;
+use crate::util::prelude::*;
 
 /// Gives the list to a visitor, as a map.
 pub(super) struct Pairs<'r, V>(pub(super) V, pub(super) Rules<'r>);

@@ -1,14 +1,19 @@
 //! Reading a value from a human-readable format.
 
-use alloc::string::String;
-use alloc::vec::Vec;
-
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error as _, Visitor};
 
 use super::buffer::Buffer;
 use super::visit::{Expecting, Visit};
 use crate::encoding::handles::kind_of;
 use crate::encoding::{Decoder, Depth, Failure, Head, MapHandles, take_head};
+use crate::util::prelude::*;
+
+/// A parser for JSON whose nesting is limited by other means, since escapes can take more than serde_json allows.
+pub(crate) fn json_parser(text: &[u8]) -> serde_json::Deserializer<serde_json::de::SliceRead<'_>> {
+    let mut json = serde_json::Deserializer::from_slice(text);
+    json.disable_recursion_limit();
+    json
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Rules<'r> {
@@ -70,8 +75,8 @@ pub(crate) struct Reader<'r, D> {
 }
 
 impl<'de, 'r, D: Deserializer<'de>> Reader<'r, D> {
-    pub(crate) fn new(format: D) -> Self {
-        Self { format, rules: Rules { depth: Depth::TOP, handles: None, in_some: false } }
+    pub(crate) fn new(format: D, handles: Option<MapHandles<'r>>) -> Self {
+        Self { format, rules: Rules { depth: Depth::TOP, handles, in_some: false } }
     }
 
     /// Only the whole content of a `Some` tells whether it is a `$some` or the value itself.

@@ -1,7 +1,5 @@
 //! Passing what a human-readable format finds on to a visitor, with the escapes resolved.
 
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
 use serde::de::value::SeqAccessDeserializer;
@@ -16,6 +14,7 @@ use super::read::Rules;
 use super::{FLOAT, MAP, SOME};
 use crate::encoding::number::Number;
 use crate::encoding::{EXACT_NUMBER, Head, take_head};
+use crate::util::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Expecting {

@@ -1,6 +1,5 @@
 //! Writing a value to a human-readable format.
 
-use alloc::vec::Vec;
 use core::fmt::Display;
 
 use serde::ser::{self, Serialize, Serializer};
@@ -8,6 +7,7 @@ use serde::ser::{self, Serialize, Serializer};
 use super::compound::{Compound, Map, fits_object};
 use super::{FLOAT, MAP, SOME};
 use crate::encoding::{EXACT_NUMBER, Encoder, Head, take_head};
+use crate::util::prelude::*;
 
 /// The one `f32` whose shortest digits give another if they are read as an `f64` and then rounded.
 const ROUNDS_TWICE: f32 = 7.038531e-26;

@@ -3,8 +3,8 @@
 use twox_hash::XxHash64;
 
 use super::{Node, check_version};
-use crate::encoding::take_value;
-use crate::save::{Error, ErrorKind, VERSION};
+use crate::save::format::VERSION;
+use crate::save::{Error, ErrorKind};
 use crate::util::prelude::*;
 
 /// No text starts with the first byte.
@@ -26,34 +26,31 @@ pub(super) fn frame(file: &mut Vec<u8>) {
     file.extend(XxHash64::oneshot(0, file).to_le_bytes());
 }
 
-pub(super) fn check_frame(file: &[u8]) -> Result<(), Error> {
+fn cut_short(size: usize, of: &str) -> Error {
+    Error::new(ErrorKind::Truncated, format!("it ends after {size}{of} bytes."))
+}
+
+pub(super) fn version(file: &[u8]) -> Result<u32, Error> {
+    let version = file.get(VERSION_AT..).and_then(<[u8]>::first_chunk).ok_or_else(|| cut_short(file.len(), ""))?;
+    check_version(u32::from_le_bytes(*version).into())
+}
+
+/// Returns the file, which has a version, without its hash.
+pub(super) fn check_frame(file: &[u8]) -> Result<&[u8], Error> {
     let size = file.len();
-    let cut = |of: &str| Error::new(ErrorKind::Truncated, format!("it ends after {size}{of} bytes."));
-    let version = file.get(VERSION_AT..).and_then(<[u8]>::first_chunk).ok_or_else(|| cut(""))?;
-    check_version(u32::from_le_bytes(*version).into())?;
-    let length = u64::from_le_bytes(*file[LENGTH_AT..].first_chunk().ok_or_else(|| cut(""))?);
+    let length = u64::from_le_bytes(*file[LENGTH_AT..].first_chunk().ok_or_else(|| cut_short(size, ""))?);
     if (size as u64) < length {
-        return Err(cut(&format!(" of its {length}")));
+        return Err(cut_short(size, &format!(" of its {length}")));
     }
     let damaged = |reason: String| Err(Error::new(ErrorKind::Malformed, reason));
     match file.split_last_chunk().filter(|(content, _)| content.len() >= HEADER && size as u64 == length) {
         None => damaged(format!("it is damaged: it has {size} bytes, and its header says {length}.")),
-        Some((content, hash)) if XxHash64::oneshot(0, content) == u64::from_le_bytes(*hash) => Ok(()),
+        Some((content, hash)) if XxHash64::oneshot(0, content) == u64::from_le_bytes(*hash) => Ok(content),
         Some(_) => damaged("it is damaged: its content does not match its hash.".to_owned()),
     }
 }
 
-/// Of a file whose frame is right.
-pub(super) fn body(file: &[u8]) -> &[u8] {
-    &file[HEADER..file.len() - TRAILER]
-}
-
 /// Makes sure that every length is backed by as many bytes, before anything is allocated for it.
-pub(super) fn check(node: Node<'_>) -> Result<(), Error> {
-    let mut rest = node.bytes;
-    match take_value(&mut rest) {
-        None => Err(node.part(rest).malformed("expected a MessagePack value")),
-        Some(_) if rest.is_empty() => Ok(()),
-        Some(_) => Err(node.part(rest).malformed("there is more after the end")),
-    }
+pub(super) fn check(mut root: Node<'_>) -> Result<(), Error> {
+    root.take_node().and_then(|_| root.expect_end())
 }

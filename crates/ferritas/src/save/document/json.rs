@@ -5,14 +5,16 @@ use core::cell::Cell;
 use core::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::de::SliceRead;
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
 
 use super::{Node, repeated};
-use crate::encoding::{Depth, decode_text, position};
+use crate::encoding::{Depth, decode_text, json_parser, position};
 use crate::save::{Error, ErrorKind};
 use crate::util::prelude::*;
+
+/// How many objects and arrays may be within each other. A document wraps its values in at most 10.
+const DEPTH: usize = Depth::SPELT + 10;
 
 /// Returns UTF-8 without a byte-order mark, if `file` starts like a JSON object.
 pub(super) fn decode(file: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
@@ -45,13 +47,6 @@ pub(super) fn decode(file: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
     }
 }
 
-/// Reads JSON whose nesting is limited by other means.
-pub(super) fn parser(text: &[u8]) -> serde_json::Deserializer<SliceRead<'_>> {
-    let mut json = serde_json::Deserializer::from_slice(text);
-    json.disable_recursion_limit();
-    json
-}
-
 /// Turns an error of serde_json, whose position counts from the start of `node`, into one of ours.
 pub(super) fn locate(node: Node<'_>, kind: ErrorKind, error: &serde_json::Error) -> Error {
     let (line, column) = (error.line(), error.column());
@@ -69,9 +64,9 @@ pub(super) fn locate(node: Node<'_>, kind: ErrorKind, error: &serde_json::Error)
     node.part(rest).error(kind, format_args!("{reason}{hint}"))
 }
 
-pub(super) fn check(node: Node<'_>, depth: usize) -> Result<(), Error> {
-    let (mut json, kind) = (parser(node.bytes), Cell::new(ErrorKind::Malformed));
-    let checked = Check { depth, kind: &kind }.deserialize(&mut json).and_then(|()| json.end());
+pub(super) fn check(node: Node<'_>) -> Result<(), Error> {
+    let (mut json, kind) = (json_parser(node.bytes), Cell::new(ErrorKind::Malformed));
+    let checked = Check { depth: DEPTH, kind: &kind }.deserialize(&mut json).and_then(|()| json.end());
     checked.map_err(|error| match error.is_eof() {
         true => node.part(&node.bytes[node.bytes.len()..]).error(ErrorKind::Truncated, "it ends too early."),
         false => locate(node, kind.get(), &error),

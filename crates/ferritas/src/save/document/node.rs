@@ -2,25 +2,15 @@
 
 use alloc::borrow::Cow;
 use core::any::Any;
-use core::fmt::Display;
 
 use serde::de::DeserializeOwned;
 
+use super::Node;
 use super::json::{self, Text};
-use super::{DEPTH, binary};
-use crate::encoding::{Decoder, Failure, Head, Reader, position, take_head, take_value};
+use crate::encoding::{Decoder, Head, Reader, json_parser, take_head, take_value};
 use crate::save::{Error, ErrorKind, Format};
 use crate::schema::SerdeOps;
 use crate::util::prelude::*;
-
-/// One value of a document, not yet parsed.
-#[derive(Clone, Copy)]
-pub(in crate::save) struct Node<'a> {
-    pub(in crate::save) format: Format,
-    file: &'a [u8],
-    /// A part of `file`.
-    pub(super) bytes: &'a [u8],
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -30,45 +20,12 @@ enum Kind {
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn new(format: Format, file: &'a [u8], bytes: &'a [u8]) -> Self {
-        Self { format, file, bytes }
-    }
-
-    pub(super) fn part(self, bytes: &'a [u8]) -> Self {
-        Self { bytes, ..self }
-    }
-
-    /// Checks the syntax, and for JSON the nesting and the keys. The methods that go into a node rely on it.
-    pub(super) fn check(self) -> Result<(), Error> {
-        match self.format {
-            Format::Json => json::check(self, DEPTH),
-            Format::Binary => binary::check(self),
-        }
-    }
-
-    #[cold]
-    pub(in crate::save) fn error(self, kind: ErrorKind, reason: impl Display) -> Error {
-        let offset = self.bytes.as_ptr().addr() - self.file.as_ptr().addr();
-        Error::new(kind, reason).at(match self.format {
-            Format::Json => position(&self.file[..offset]),
-            Format::Binary => format!("byte {offset}"),
-        })
-    }
-
-    pub(in crate::save) fn malformed(self, reason: impl Display) -> Error {
-        self.error(ErrorKind::Malformed, reason)
-    }
-
-    fn failed(self, kind: ErrorKind, failure: Failure) -> Error {
-        self.error(if failure.is_too_deep() { ErrorKind::TooLarge } else { kind }, failure)
-    }
-
     /// Reads a part of the document itself, which has no escapes.
     pub(in crate::save) fn parse<T: DeserializeOwned>(self) -> Result<T, Error> {
         let kind = ErrorKind::Malformed;
         match self.format {
             Format::Json => serde_json::from_slice(self.bytes).map_err(|error| json::locate(self, kind, &error)),
-            Format::Binary => T::deserialize(&mut Decoder::new(self.bytes)).map_err(|error| self.failed(kind, error)),
+            Format::Binary => T::deserialize(&mut Decoder::new(self.bytes)).map_err(|error| self.error(kind, error)),
         }
     }
 
@@ -84,17 +41,36 @@ impl<'a> Node<'a> {
     }
 
     /// Reads a component or a state field.
-    pub(in crate::save) fn value(self, ops: SerdeOps) -> Result<Box<dyn Any>, Error> {
-        use erased_serde::Deserializer;
-        let kind = ErrorKind::InvalidValue;
+    pub(in crate::save) fn value(mut self, ops: SerdeOps) -> Result<Box<dyn Any>, Error> {
         match self.format {
-            Format::Json => {
-                (ops.deserialize)(&mut <dyn Deserializer>::erase(Reader::new(&mut json::parser(self.bytes))))
-                    .map_err(|error| json::locate(self, kind, &serde::de::Error::custom(error)))
-            }
-            Format::Binary => (ops.deserialize)(&mut <dyn Deserializer>::erase(&mut Decoder::new(self.bytes)))
-                .map_err(|error| self.error(kind, error)),
+            Format::Json => self.read_erased(ops.deserialize),
+            Format::Binary => self.take_value(ops),
         }
+    }
+
+    /// Reads a value as a type that no context has.
+    pub(in crate::save) fn read_as<T: DeserializeOwned>(self) -> Result<T, Error> {
+        self.read_erased(|format| erased_serde::deserialize(format))
+    }
+
+    fn read_erased<T>(
+        self,
+        read: fn(&mut dyn erased_serde::Deserializer<'_>) -> erased_serde::Result<T>,
+    ) -> Result<T, Error> {
+        use erased_serde::Deserializer;
+        let (kind, mut json) = (ErrorKind::InvalidValue, json_parser(self.bytes));
+        let value = match (self.format, self.version) {
+            (Format::Binary, _) => read(&mut <dyn Deserializer>::erase(&mut Decoder::new(self.bytes))),
+            // It has no escapes, and reserves no key.
+            (Format::Json, 1) => {
+                read(&mut <dyn Deserializer>::erase(&mut serde_json::Deserializer::from_slice(self.bytes)))
+            }
+            (Format::Json, _) => read(&mut <dyn Deserializer>::erase(Reader::new(&mut json, None))),
+        };
+        value.map_err(|error| match self.format {
+            Format::Json => json::locate(self, kind, &serde::de::Error::custom(error)),
+            Format::Binary => self.error(kind, error),
+        })
     }
 
     fn kind(self) -> Kind {
@@ -110,8 +86,17 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub(in crate::save) fn is_object(self) -> bool {
-        self.kind() == Kind::Object
+    pub(in crate::save) fn is_array(self) -> bool {
+        self.kind() == Kind::Array
+    }
+
+    /// Any object will do for a flag: serde too ignores the fields that a struct has lost.
+    pub(in crate::save) fn is_flag(self) -> bool {
+        match self.format {
+            _ if self.kind() == Kind::Object => true,
+            Format::Json => self.bytes == b"null",
+            Format::Binary => matches!(take_head(&mut { self.bytes }), Some(Head::Nil(0))),
+        }
     }
 
     fn each_child(self, kind: Kind, each: &mut dyn FnMut(Self) -> Result<(), Error>) -> Result<(), Error> {
@@ -135,6 +120,17 @@ impl<'a> Node<'a> {
 
     pub(in crate::save) fn each_item(self, mut each: impl FnMut(Self) -> Result<(), Error>) -> Result<(), Error> {
         self.each_child(Kind::Array, &mut each)
+    }
+
+    /// The items of an array that has at most `N`.
+    pub(in crate::save) fn items<const N: usize>(self) -> Result<[Option<Self>; N], Error> {
+        let mut items = [None; N];
+        let mut places = items.iter_mut();
+        self.each_item(|item| {
+            *places.next().ok_or_else(|| item.malformed(format_args!("expected at most {N} items")))? = Some(item);
+            Ok(())
+        })?;
+        Ok(items)
     }
 
     /// Calls `each` with every key and its value.
@@ -170,6 +166,21 @@ impl<'a> Node<'a> {
         let mut found = None;
         self.each_entry(|key, value| key.text().map(|key| found = found.or((key == name).then_some(value))))?;
         Ok(found)
+    }
+
+    /// The values of `names`. In a binary document they come first, and nothing after them is looked at.
+    pub(in crate::save) fn leading_fields<const N: usize>(self, names: [&str; N]) -> Result<[Option<Self>; N], Error> {
+        let (mut fields, mut rest) = ([None; N], self);
+        take_head(&mut rest.bytes);
+        let mut next = || rest.take_node().map_err(|_| Error::new(ErrorKind::Truncated, "it ends too early."));
+        for (field, name) in fields.iter_mut().zip(names) {
+            *field = match self.format {
+                Format::Json => self.field(name)?,
+                Format::Binary if next()?.text()? == name => Some(next()?),
+                Format::Binary => break,
+            };
+        }
+        Ok(fields)
     }
 
     /// Insists on one of the [`fields`](Self::fields) of this object.

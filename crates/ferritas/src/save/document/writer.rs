@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Node, binary};
+use super::{Node, binary, json};
 use crate::encoding::{Encoder, Failure};
-use crate::save::value::Value;
 use crate::save::{Error, ErrorKind, Format};
+use crate::schema::{ComponentRef, Value};
 use crate::util::prelude::*;
 
 /// How JSON sets out the items of an object or an array.
@@ -29,15 +29,23 @@ pub(in crate::save) struct Writer {
     pub(in crate::save) format: Format,
     out: Vec<u8>,
     level: Level,
+    /// Whether to refuse a value that would load as another.
+    exact: bool,
 }
 
 const IN_MEMORY: &str = "numbers and text can always be written to memory";
 
 impl Writer {
-    pub(in crate::save) fn new(format: Format) -> Self {
+    pub(in crate::save) fn new(format: Format, exact: bool) -> Self {
         let out = vec![0; if format == Format::Binary { binary::HEADER } else { 0 }];
         let level = Level { style: Style::Inline, is_object: false, count: 0, indent: 0 };
-        Self { format, out, level }
+        Self { format, out, level, exact }
+    }
+
+    /// One value, outside any document.
+    pub(in crate::save) fn alone(format: Format, value: Value<'_>) -> Result<Vec<u8>, Error> {
+        let mut writer = Self { out: Vec::new(), ..Self::new(format, false) };
+        writer.value(value).map(|()| writer.out)
     }
 
     pub(in crate::save) fn finish(mut self) -> Vec<u8> {
@@ -53,6 +61,7 @@ impl Writer {
         self.out.extend(core::iter::repeat_n(b' ', indent));
     }
 
+    #[inline]
     fn separate(&mut self) {
         let Level { style, count, indent, .. } = self.level;
         self.level.count += 1;
@@ -65,6 +74,7 @@ impl Writer {
         }
     }
 
+    #[inline]
     fn begin_value(&mut self) {
         if !self.level.is_object {
             self.separate();
@@ -92,6 +102,25 @@ impl Writer {
         self.serialize(&value).expect(IN_MEMORY);
     }
 
+    /// Writes what [`alone`](Self::alone) gave.
+    pub(in crate::save) fn raw(&mut self, value: &[u8]) {
+        self.begin_value();
+        self.out.extend_from_slice(value);
+    }
+
+    /// Writes bytes that hold the values which `fill` writes, in a binary document. A reader can skip them at once.
+    pub(in crate::save) fn pack(&mut self, fill: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        self.begin_value();
+        self.out.extend([rmp::Marker::Bin32.to_u8(), 0, 0, 0, 0]);
+        let (outer, start) = (self.level, self.out.len());
+        fill(self)?;
+        self.level = outer;
+        let length = u32::try_from(self.out.len() - start);
+        let length = length.map_err(|_| Error::new(ErrorKind::TooLarge, "one component takes more than 4 GiB."))?;
+        self.out[start - 4..start].copy_from_slice(&length.to_be_bytes());
+        Ok(())
+    }
+
     pub(in crate::save) fn object<R>(&mut self, style: Style, fill: impl FnOnce(&mut Self) -> R) -> R {
         self.compound(true, style, fill)
     }
@@ -114,33 +143,47 @@ impl Writer {
             self.out.push(if is_object { b'}' } else { b']' });
         } else {
             // MessagePack has the count first, so that takes the place of the bracket.
-            let mut head = [0; 5];
-            let (mut room, count) = (head.as_mut_slice(), count as u32);
-            let written = match is_object {
-                true => rmp::encode::write_map_len(&mut room, count),
-                false => rmp::encode::write_array_len(&mut room, count),
+            let mut head = Vec::new();
+            _ = match is_object {
+                true => rmp::encode::write_map_len(&mut head, count as u32),
+                false => rmp::encode::write_array_len(&mut head, count as u32),
             };
-            let unused = written.map(|_| room.len()).expect(IN_MEMORY);
-            self.out.splice(start..=start, head[..head.len() - unused].iter().copied());
+            self.out.splice(start..=start, head);
         }
         result
+    }
+
+    #[inline]
+    pub(in crate::save) fn component(&mut self, component: ComponentRef<'_>) -> Result<(), Error> {
+        let Some(value) = component.as_value() else {
+            // As a struct without fields, so that a flag can gain fields that have defaults.
+            self.raw(if self.format == Format::Json { b"{}" } else { b"\x80" });
+            return Ok(());
+        };
+        self.value(value).map_err(|error| error.about(component.info().name()))
     }
 
     /// Writes a component or a state field, and makes sure that it will load.
     pub(in crate::save) fn value(&mut self, value: Value<'_>) -> Result<(), Error> {
         self.begin_value();
         let start = self.out.len();
-        match self.format {
+        let written = match self.format {
             Format::Json => value.spelt().and_then(|spelt| self.serialize(&spelt)),
-            Format::Binary => self.serialize(value.serializable()),
-        }
-        .map_err(Error::unsavable)?;
-        let written = Node::new(self.format, &self.out[start..], &self.out[start..]);
-        let unreadable = |error: Error| {
-            let reason =
-                format!("the value would not load ({}). Check that its type reads what it writes.", error.reason());
-            Error::new(ErrorKind::Unsavable, reason)
+            Format::Binary => value.encode(&mut self.out),
         };
-        written.check().and_then(|()| written.value(value.ops)).map(drop).map_err(unreadable)
+        written.map_err(Error::unsavable)?;
+        let mut written = Node::detached(self.format, &self.out[start..]);
+        let copy = match self.format {
+            Format::Json => json::check(written).and_then(|()| written.value(value.ops)),
+            Format::Binary => written.take_value(value.ops).and_then(|copy| written.expect_end().map(|()| copy)),
+        };
+        let refuse = |reason: &str| Error::new(ErrorKind::Unsavable, reason);
+        let copy = copy.map_err(|error| {
+            refuse(&format!("the value would not load ({}). Check that its type reads what it writes.", error.reason()))
+        })?;
+        if self.exact && (Value { any: &*copy, ..value }).hash_unordered().ok() != value.hash_unordered().ok() {
+            return Err(refuse("the value would load as another, which `Options::require_exact_values` forbids."));
+        }
+        Ok(())
     }
 }

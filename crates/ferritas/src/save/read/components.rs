@@ -2,111 +2,48 @@
 
 use core::any::Any;
 
-use smallvec::SmallVec;
-
-use crate::save::document::Node;
-use crate::save::value::{ops_of_component, simulated};
-use crate::save::{Error, ErrorKind, Format, Options};
-use crate::schema::{ComponentInfo, Schema};
-use crate::util::const_text::stable_hash;
+use crate::save::parts::Aliases;
+use crate::save::saved::{ComponentId, Name, SavedValue};
+use crate::save::{Error, ErrorKind, Options};
+use crate::schema::{ComponentInfo, RawSchema};
 use crate::util::prelude::*;
 
-/// The components of one context, by the names and numbers that a save has for them.
-pub(super) struct Components {
-    all: &'static [ComponentInfo],
-    /// The simulated ones, also by their aliases.
-    by_name: HashMap<&'static str, &'static ComponentInfo>,
-    /// The list of a binary save.
-    numbered: Vec<Saved>,
+/// The components of one context, by the names that a save has for them.
+pub(super) struct Components<'a> {
+    pub(super) context: &'static str,
+    pub(super) aliases: Aliases,
+    names: &'a [Name<'a>],
+    /// For each of `names`.
+    found: Vec<Option<&'static ComponentInfo>>,
     skip_unknown: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Saved {
+impl<'a> Components<'a> {
+    pub(super) fn new(schema: &RawSchema, names: &'a [Name<'a>], options: &Options) -> Self {
+        let (all, aliases) = (schema.components, Aliases::of_components(schema.components));
+        let found = names.iter().map(|name| aliases.position(&name.text).map(|position| &all[position])).collect();
+        Self { context: schema.name, aliases, names, found, skip_unknown: options.skip_unknown_components }
+    }
+
     /// `None` for one that is skipped.
-    info: Option<&'static ComponentInfo>,
-    /// What it added to a shape, under the name that it had.
-    shape: u64,
-}
-
-/// The components of one entity.
-#[derive(Default)]
-pub(super) struct Values {
-    pub(super) values: SmallVec<[(&'static ComponentInfo, Box<dyn Any>); 8]>,
-    /// Their shape now, and when they were saved.
-    pub(super) shape: u64,
-    pub(super) saved_shape: u64,
-}
-
-impl Components {
-    pub(super) fn new<C: Schema>(table: Option<Node<'_>>, options: &Options) -> Result<Self, Error> {
-        let names = |info: &'static ComponentInfo| {
-            info.aliases().iter().copied().chain([info.name()]).map(move |name| (name, info))
-        };
-        let (by_name, skip_unknown) = (simulated::<C>().flat_map(names).collect(), options.skip_unknown_components);
-        let mut components = Self { all: C::components(), by_name, numbered: Vec::new(), skip_unknown };
-        match table {
-            Some(table) if table.format == Format::Json => Err(table.malformed("`components` belongs in an entity")),
-            Some(table) => table.each_item(|name| components.saved(name).map(|saved| components.numbered.push(saved))),
-            None => Ok(()),
-        }?;
-        Ok(components)
-    }
-
-    /// The name that a component has now, given one that it may have had.
-    pub(super) fn present_name<'a>(&self, name: &'a str) -> &'a str {
-        self.by_name.get(name).map_or(name, |info| info.name())
-    }
-
-    /// The component with the name in `node`, unless it is skipped.
-    pub(super) fn named(&self, node: Node<'_>) -> Result<Option<&'static ComponentInfo>, Error> {
-        self.saved(node).map(|saved| saved.info)
-    }
-
-    fn saved(&self, node: Node<'_>) -> Result<Saved, Error> {
-        let name = node.text()?;
-        let info = self.by_name.get(&*name).copied();
-        if info.is_some() || self.skip_unknown {
-            return Ok(Saved { info, shape: stable_hash(&name) });
-        }
-        let reason = match self.all.iter().any(|info| info.answers_to(&name)) {
-            true => "this component is transient here. Load with `Options::skip_unknown_components`.",
-            false => {
+    pub(super) fn get(&self, id: ComponentId) -> Result<Option<&'static ComponentInfo>, Error> {
+        let reason = match self.found[id] {
+            Some(info) if !info.is_transient() => return Ok(Some(info)),
+            _ if self.skip_unknown => return Ok(None),
+            Some(_) => "this component is transient here. Load with `Options::skip_unknown_components`.",
+            None => {
                 "the context has no such component. If it was renamed, give it this name as an `alias`; \
                  if it is gone, load with `Options::skip_unknown_components`."
             }
         };
-        Err(node.error(ErrorKind::UnknownComponent, reason).about(&name))
-    }
-
-    pub(super) fn read_all(&self, node: Node<'_>) -> Result<Values, Error> {
-        let mut all = Values::default();
-        node.each_entry(|key, value| {
-            let saved = match node.format {
-                Format::Json => self.saved(key)?,
-                Format::Binary => *(self.numbered.get(key.parse::<usize>()?))
-                    .ok_or_else(|| key.malformed("the list of components has none with this number"))?,
-            };
-            all.saved_shape = all.saved_shape.wrapping_add(saved.shape);
-            let Some(info) = saved.info else { return Ok(()) };
-            if all.values.iter().any(|(earlier, _)| earlier.index() == info.index()) {
-                return Err(key.malformed("the entity has it twice, under two names").about(info.name()));
-            }
-            all.shape = all.shape.wrapping_add(info.shape);
-            all.values.push((info, read_value(info, value)?));
-            Ok(())
-        })?;
-        Ok(all)
+        Err(self.names[id].node.error(ErrorKind::UnknownComponent, reason).about(&self.names[id].text))
     }
 }
 
-pub(super) fn read_value(info: &ComponentInfo, node: Node<'_>) -> Result<Box<dyn Any>, Error> {
-    let value = match ops_of_component(info) {
-        Some(ops) => node.value(ops),
-        // Any object will do: serde too ignores the fields that a struct has lost.
-        None => info.flag_value().filter(|_| node.is_object()).ok_or_else(|| {
-            node.error(ErrorKind::InvalidValue, "expected `{}` for a flag. To take it away, remove its key.")
-        }),
+pub(super) fn read_value(info: &ComponentInfo, saved: &SavedValue<'_>) -> Result<Box<dyn Any>, Error> {
+    let value = match info.value_ops() {
+        Some(ops) => saved.read(ops),
+        None => saved.check_flag().map(|()| info.flag_value().expect("what has no operations is a flag")),
     };
     value.map_err(|error| error.about(info.name()))
 }

@@ -1,131 +1,117 @@
-//! Turning a document into a snapshot, which is then restored. Nothing changes before that.
+//! Turning a save into a snapshot, which is then restored. Nothing changes before that.
 
 mod collectors;
 mod components;
 mod entities;
+mod matching;
+mod slots;
 
 use core::any::Any;
 
-use super::document::{Document, Node, check_version};
-use super::value::{ops_of_field, require_fields};
-use super::{Error, ErrorKind, Format, Options};
-use crate::context::ContextState;
-use crate::context::{Context, Contexts, Includes, StateField, Visitor};
+use super::document::Document;
+use super::parts::Parts;
+use super::saved::{Saved, SavedContext, SavedValue};
+use super::serializable::{require_components, require_fields};
+use super::{Error, ErrorKind, OldSave, Options};
+use crate::context::{Context, ContextState, Contexts, Core, Includes, StateField, Visitor};
 use crate::schema::Schema;
 use crate::snapshot::{Rewind, Snapshot};
 use crate::util::prelude::*;
 use components::Components;
-use entities::Entities;
+use matching::Matched;
 
 pub(super) fn load<W: Contexts>(world: &mut W, file: &[u8], options: &Options) -> Result<(), Error> {
     require_fields::<W>();
     let document = Document::open(file)?;
-    let root = document.root();
-    if root.format == Format::Json {
-        // First, since a later version may have other keys.
-        let not_a_save = || Error::new(ErrorKind::NotASave, "it is JSON, but lacks the key `ferritas` of a save.");
-        check_version(root.field("ferritas")?.ok_or_else(not_a_save)?.parse()?)?;
-    }
-    let [_, state, contexts] = root.fields(["ferritas", "state", "contexts"])?;
-    let own: Vec<_> = world.contexts().iter().map(|context| context.schema_name()).collect();
-    let contexts = match_parts(root, contexts, &own, "context")?;
-    let own: Vec<_> = W::STATE.iter().map(|&(name, _)| name).collect();
-    let state = match_parts(root, state, &own, "state field")?;
-
-    let mut parts =
-        Parts { world, options, contexts: contexts.into_iter(), state: state.into_iter(), parts: Ok(Vec::new()) };
-    W::visit(&mut parts);
-    let snapshot = Snapshot::from_parts(parts.parts?);
+    let saved = bring_up_to_date(&document, &Parts::of::<W>(), options)?;
+    let mut builder = Builder { world, options, saved, parts: Ok(Vec::new()) };
+    W::visit(&mut builder);
+    let snapshot = Snapshot::from_parts({ builder }.parts?);
     world.try_restore(&snapshot).map_err(|error| Error::from_restore(&error))
 }
 
-/// The values of `section` in the order of `names`, if those are its keys.
-fn match_parts<'a>(
-    root: Node<'a>,
-    section: Option<Node<'a>>,
-    names: &[&str],
-    what: &str,
-) -> Result<Vec<Node<'a>>, Error> {
-    let mut nodes = vec![None; names.len()];
-    if let Some(section) = section {
-        section.each_entry(|key, value| {
-            let name = key.text()?;
-            let position = names.iter().position(|own| *own == name).ok_or_else(|| {
-                let own = if names.is_empty() { "none".to_owned() } else { format!("`{}`", names.join("`, `")) };
-                let reason = format!("the save has the {what} `{name}`, and what it is loaded into has {own}.");
-                key.error(ErrorKind::WrongContexts, reason)
-            })?;
-            nodes[position] = Some(value);
-            Ok(())
-        })?;
+fn bring_up_to_date<'a>(document: &'a Document<'_>, parts: &Parts, options: &Options) -> Result<Matched<'a>, Error> {
+    let mut saved = Saved::parse(document.root(), options.version)?;
+    let due = saved.version.saturating_add(1)..=options.version;
+    for (version, migrate) in options.migrations.iter().filter(|(version, _)| due.contains(version)) {
+        let migrated = migrate(&mut OldSave { saved: &mut saved, parts });
+        migrated.map_err(|error| error.within(format_args!("the migration to version {version}")))?;
     }
-    let lacks =
-        |name| section.unwrap_or(root).error(ErrorKind::WrongContexts, format!("the save lacks the {what} `{name}`."));
-    nodes.into_iter().zip(names).map(|(node, name)| node.ok_or_else(|| lacks(name))).collect()
+    Matched::new(saved, parts, options)
 }
 
-struct Parts<'a, W> {
+struct Builder<'a, W> {
     world: &'a W,
     options: &'a Options,
-    contexts: alloc::vec::IntoIter<Node<'a>>,
-    state: alloc::vec::IntoIter<Node<'a>>,
+    saved: Matched<'a>,
     parts: Result<Vec<Box<dyn Any + Send + Sync>>, Error>,
 }
 
-impl<W> Parts<'_, W> {
-    fn add<T: Any + Send + Sync>(&mut self, read: impl FnOnce() -> Result<Box<T>, Error>) {
+impl<W> Builder<'_, W> {
+    fn add<T: Any + Send + Sync>(&mut self, read: impl FnOnce() -> Result<T, Error>) {
         if let Ok(parts) = &mut self.parts {
             match read() {
-                Ok(part) => parts.push(part),
+                Ok(part) => parts.push(Box::new(part)),
                 Err(error) => self.parts = Err(error),
             }
         }
     }
 }
 
-const MATCHED: &str = "each part has been matched with a node";
-
-impl<W> Visitor<W> for Parts<'_, W> {
+impl<W> Visitor<W> for Builder<'_, W> {
     fn context<C: Schema>(&mut self, _: &'static str)
     where
         W: Includes<Context<C>>,
     {
-        let (node, context, options) = (self.contexts.next().expect(MATCHED), self.world.part(), self.options);
-        self.add(|| read_context(node, context, options).map(Box::new));
+        require_components::<C>();
+        let (saved, core, options) = (self.saved.contexts.next().flatten(), self.world.part().core(), self.options);
+        self.add(|| read_context(saved, core, ContextState::new::<C>(), options));
     }
 
     fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
-        let node = self.state.next().expect(MATCHED);
-        self.add(|| match node.value(ops_of_field(&field)) {
-            Ok(value) => Ok(value.downcast::<T>().expect("a value is read as its own type")),
-            Err(error) => Err(error.within(format_args!("state field `{}`", field.name))),
-        });
+        let saved = self.saved.state.next().flatten();
+        self.add(|| read_field(saved, &field));
     }
 }
 
-fn read_context<C: Schema>(node: Node<'_>, context: &Context<C>, options: &Options) -> Result<ContextState, Error> {
-    let in_context = |error: Error| error.within(format_args!("context {}", C::NAME));
-    let keys =
-        ["components", "entities", "collectors", "unsettled", "start_index", "next_index", "generations", "layout"];
-    let [table, entities, collectors, unsettled, start, next, generations, layout] =
-        node.fields(keys).map_err(in_context)?;
-    let components = Components::new::<C>(table, options).map_err(in_context)?;
-
-    let mut state = ContextState::new::<C>();
-    let mut reader = Entities::<C>::new(&mut state, &components, [start, next], generations).map_err(in_context)?;
-    node.require(entities, "entities").map_err(in_context)?.each_item(|entity| reader.read(entity))?;
-    reader.finish(layout)?;
-
-    if let Some(collectors) = collectors {
-        collectors::read(collectors, &mut state, context, &components, options)?;
+fn read_field<W, T: 'static>(saved: Option<SavedValue<'_>>, field: &StateField<W, T>) -> Result<T, Error> {
+    let Some(saved) = saved else { return field.default.map(|make| make()).ok_or_else(|| no_default(field.name)) };
+    match saved.read(field.serde.expect("`require_fields` has checked it")) {
+        Ok(value) => Ok(*value.downcast().expect("a value is read as its own type")),
+        Err(error) => Err(error.within(format_args!("state field `{}`", field.name))),
     }
-    if let Some(unsettled) = unsettled {
-        let note = |name| {
-            let index = components.named(name)?.map(|info| info.index());
+}
+
+fn no_default(field: &str) -> Error {
+    let reason = format!(
+        "the save lacks the state field `{field}`. Derive `Default` for its type, or mark it \
+         `#[contexts(state, default = value)]`."
+    );
+    Error::new(ErrorKind::WrongContexts, reason)
+}
+
+/// Fills `state`, which is empty, and stays so if the save lacks the context.
+fn read_context(
+    saved: Option<SavedContext<'_>>,
+    core: &Core,
+    mut state: ContextState,
+    options: &Options,
+) -> Result<ContextState, Error> {
+    let Some(saved) = saved else {
+        let (start, _) = core.storage().slots.counters();
+        state.storage.slots.set_counters(start, start);
+        return Ok(state);
+    };
+    let components = Components::new(core.schema(), &saved.components.list, options);
+    let mut fill = || {
+        entities::read(&saved, &components, &mut state, options)?;
+        collectors::read(&saved.collectors, &mut state, core, &components, options)?;
+        for &id in &saved.unsettled {
+            let index = components.get(id)?.map(|info| info.index());
             state.pending.unreported.extend(index.filter(|index| !state.pending.unreported.contains(index)));
-            Ok(())
-        };
-        unsettled.each_item(note).map_err(in_context)?;
-    }
+        }
+        Ok(())
+    };
+    fill().map_err(|error: Error| error.or_within(format_args!("context {}", core.schema().name)))?;
     Ok(state)
 }

@@ -1,5 +1,7 @@
 //! The values of one component type.
 
+#[cfg(feature = "persist")]
+mod hash;
 mod whole;
 
 use core::cell::UnsafeCell;

@@ -5,7 +5,7 @@
 //! has thinned out therefore packs itself again as it churns. Nothing here depends on capacity,
 //! addresses or hash seeds.
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 pub(crate) mod layout;
 
 use super::slot::Slot;
