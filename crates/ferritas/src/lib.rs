@@ -34,7 +34,7 @@
 //! | react to changes | [`Reactive`], [`Collector`], [`Context::listen`], [`Context::on`] |
 //! | tell other systems | [`Messages`] |
 //! | run frames | [`Feature`], [`System`] |
-//! | roll back | [`Rewind`] |
+//! | roll back and undo | [`Timeline`](timeline::Timeline), [`Rewind`] |
 //!
 //! # Cargo features
 //!
@@ -75,6 +75,7 @@ mod schema;
 mod snapshot;
 mod storage;
 mod system;
+pub mod timeline;
 mod util;
 
 pub use context::{

@@ -1,11 +1,10 @@
-//! What a player can do: move, restart, undo and load.
+//! What a player can do: move, restart, undo, redo and load.
 
-use std::collections::VecDeque;
 use std::error::Error;
 use std::path::Path;
 
-use ferritas::Snapshot;
 use ferritas::prelude::*;
+use ferritas::timeline::Timeline;
 use rand::{RngExt, SeedableRng};
 
 use crate::components::*;
@@ -13,12 +12,15 @@ use crate::systems::systems;
 use crate::view::View;
 use crate::{Random, World, board};
 
-const UNDO_LIMIT: usize = 1000;
+const UNDO_LIMIT: u64 = 1000;
 
 pub struct Session {
     pub world: World,
     pub systems: Feature<World>,
-    history: VecDeque<Snapshot<World>>,
+    /// A frame for each move or restart, as the board came to rest after it.
+    history: Timeline<World>,
+    /// Whether one is playing out.
+    moving: bool,
 }
 
 impl Session {
@@ -31,8 +33,9 @@ impl Session {
             view: View::default(),
         };
         let systems = systems(&mut world);
-        let mut session = Self { world, systems, history: VecDeque::new() };
+        let mut session = Self { history: Timeline::new(&mut world), world, systems, moving: false };
         session.settle();
+        session.forget_history();
         session
     }
 
@@ -40,6 +43,7 @@ impl Session {
     pub fn load(path: &Path) -> Result<Self, Box<dyn Error>> {
         let mut session = Self::new(0);
         session.world.load(path)?;
+        session.forget_history();
         // The library has checked the file's form. What makes a game of tiles is for us to check.
         let World { game, state, random, .. } = &session.world;
         let flaw = if !(state.has_score() && state.has_moves() && state.has_combo()) {
@@ -56,6 +60,10 @@ impl Session {
 
     pub fn tick(&mut self) {
         self.systems.tick(&mut self.world);
+        if self.moving && self.is_at_rest() {
+            self.history.commit(&mut self.world);
+            self.moving = false;
+        }
     }
 
     /// Runs frames until the board is at rest.
@@ -73,9 +81,7 @@ impl Session {
     /// Asks for a swap in the next frame, unless the last one is still playing out.
     pub fn swap(&mut self, swap: Swap) {
         if self.is_at_rest() {
-            if board::is_legal(&self.world.game, swap) {
-                self.remember();
-            }
+            self.moving |= board::is_legal(&self.world.game, swap);
             self.world.input.spawn(swap);
         }
     }
@@ -83,14 +89,20 @@ impl Session {
     /// Asks for a new game in the next frame.
     pub fn restart(&mut self) {
         if !self.world.input.is_restart() {
-            self.remember();
+            self.moving = true;
             self.world.input.set_restart(true);
         }
     }
 
     /// Takes back the last move or restart. Returns whether there was one.
     pub fn undo(&mut self) -> bool {
-        self.history.pop_back().map(|before| self.world.restore(&before)).is_some()
+        let steps = if std::mem::take(&mut self.moving) { 0 } else { 1 };
+        self.history.frame().checked_sub(steps).is_some_and(|frame| self.go_to(frame))
+    }
+
+    /// Makes the move again that was taken back last. Returns whether there was one.
+    pub fn redo(&mut self) -> bool {
+        !self.moving && self.go_to(self.history.frame() + 1)
     }
 
     /// Lets the bot make one move, and plays it out.
@@ -105,10 +117,11 @@ impl Session {
         self.settle();
     }
 
-    fn remember(&mut self) {
-        if self.history.len() == UNDO_LIMIT {
-            self.history.pop_front();
-        }
-        self.history.push_back(self.world.snapshot());
+    fn go_to(&mut self, frame: u64) -> bool {
+        self.history.try_seek(&mut self.world, frame).is_ok()
+    }
+
+    fn forget_history(&mut self) {
+        self.history = Timeline::new(&mut self.world).with_frame_limit(UNDO_LIMIT);
     }
 }

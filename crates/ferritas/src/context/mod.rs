@@ -42,9 +42,9 @@ pub use groups::Members;
 pub(crate) use names::Names;
 pub use query::{Others, Query};
 pub use shared::Shared;
-pub(crate) use state::ContextState;
 #[cfg(feature = "persist")]
 pub(crate) use state::{CollectorState, Label, Pending, pair};
+pub(crate) use state::{ContextState, FrameRecord, History};
 pub use untyped::Core;
 
 use crate::fetch::Iter;

@@ -2,19 +2,18 @@
 
 use alloc::borrow::Cow;
 
-use smallvec::SmallVec;
-
 use super::Context;
+use super::state::Owner;
 use super::untyped::Core;
 use crate::schema::{Entity, Error, ErrorKind, OrPanic, RawEntity, Schema};
 use crate::util::prelude::*;
 
-/// No list of owners is empty.
-pub(super) type Retains = HashMap<RawEntity, SmallVec<[Cow<'static, str>; 2]>>;
-
 impl<C: Schema> Context<C> {
     /// Records that `owner` needs `entity`, so that leaks can be found and [`On::Released`](crate::On::Released)
     /// waits. It does not keep the entity alive, nor its slot from being reused.
+    ///
+    /// A restore undoes what systems retained and released during a [tick](crate::Feature::tick). It leaves alone what
+    /// listeners and code between ticks did.
     ///
     /// # Panics
     ///
@@ -64,7 +63,8 @@ impl Core {
             let message = format!("cannot retain {}: `{owner}` already does. Release it first.", self.describe(entity));
             return Err(Error::new(ErrorKind::AlreadyRetained, message));
         }
-        self.retains.entry(entity).or_default().push(owner);
+        let by_system = self.is_system_running();
+        self.retains.entry(entity).or_default().push(Owner::new(owner, by_system));
         Ok(())
     }
 
@@ -76,8 +76,9 @@ impl Core {
                 let message = format!("cannot release {entity}: `{owner}` does not retain it. Check with `owners`.");
                 return Err(Error::new(ErrorKind::NotRetained, message));
             };
+            let by_system = core.is_system_running();
             let owners = core.retains.entry(entity).or_default();
-            owners.remove(position);
+            owners.remove(position).release(by_system);
             if owners.is_empty() {
                 core.retains.remove(&entity);
                 core.retained_names.remove(&entity);
@@ -89,8 +90,12 @@ impl Core {
         })
     }
 
+    fn is_system_running(&self) -> bool {
+        self.inbox.is_ticking() && !self.listeners.is_running()
+    }
+
     pub(super) fn owners(&self, entity: RawEntity) -> impl ExactSizeIterator<Item = &str> {
-        self.retains.get(&entity).map_or(&[][..], |owners| owners).iter().map(|owner| &**owner)
+        self.retains.get(&entity).map_or(&[][..], |owners| owners).iter().map(|owner| &*owner.name)
     }
 
     /// Takes the name of an entity that is being destroyed.

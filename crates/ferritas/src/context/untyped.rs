@@ -4,8 +4,7 @@ use alloc::sync::Arc;
 
 use super::events::{Handlers, InboxReceiver, Listeners};
 use super::names::Names;
-use super::retain::Retains;
-use super::state::RestoreScratch;
+use super::state::{Graveyard, RestoreScratch, Retains};
 use crate::index::Indices;
 use crate::matching::Groups;
 use crate::observe::{Collectors, DropQueue, Observers, Write};
@@ -35,6 +34,7 @@ pub struct Core {
     pub(super) retains: Retains,
     /// Of the entities that were destroyed while retained. Only tools read them.
     pub(super) retained_names: Names,
+    pub(super) graveyard: Graveyard,
     /// The slots that may have a name, handlers or listeners.
     pub(super) attached: BitSet,
     /// The components that are cleaned up at the end of a frame.
@@ -78,6 +78,7 @@ impl Core {
             names: Names::default(),
             retains: Retains::default(),
             retained_names: Names::default(),
+            graveyard: Graveyard::default(),
             attached: BitSet::default(),
             cleanups: cleanups.map(|info| info.index()).collect(),
             drop_queue: Arc::default(),

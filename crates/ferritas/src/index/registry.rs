@@ -201,6 +201,11 @@ impl Indices {
         }
     }
 
+    /// Adds an entity number to the pending change of every index. Without `values`, no entity has it afterwards.
+    pub(crate) fn prepare_in_all(&mut self, number: usize, values: Option<Values<'_>>) {
+        (0..self.list.len()).for_each(|position| self.prepare_in(position, number, values));
+    }
+
     /// The first clash of primary keys among what has been prepared since the last call.
     #[inline]
     pub(crate) fn conflict(&mut self) -> Option<Conflict<'_>> {

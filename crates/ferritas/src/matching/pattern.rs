@@ -168,11 +168,15 @@ impl Pattern {
         }
     }
 
+    /// Every component named, some perhaps more than once.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = usize> {
+        self.terms.iter().map(|term| term.column()).chain(self.any.iter().flatten().map(|&column| column.into()))
+    }
+
     /// Every component named, in ascending order.
     pub(crate) fn named(&self) -> ColumnSet {
         let mut named = ColumnSet::new();
-        let columns = self.terms.iter().map(|term| &term.column).chain(self.any.iter().flatten());
-        columns.for_each(|&column| insert(&mut named, column.into()));
+        self.columns().for_each(|column| insert(&mut named, column));
         named
     }
 

@@ -135,6 +135,11 @@ impl Collectors {
         &self.logs[id as usize].entities
     }
 
+    /// The slots of `block` whose entities are pending.
+    pub(crate) fn pending_in(&self, id: u32, block: usize) -> u64 {
+        self.logs[id as usize].seen.word(block)
+    }
+
     #[inline(always)]
     pub(super) fn note(&mut self, id: u32, entity: RawEntity, slot: Slot) {
         self.logs[id as usize].note(entity, slot);

@@ -6,11 +6,9 @@ mod collectors;
 mod drained;
 mod kept;
 mod log;
-#[allow(dead_code)]
 mod observers;
 mod routes;
 mod subscription;
-#[allow(dead_code)]
 mod tracker;
 
 pub(crate) use collectors::{CollectorEntry, CollectorSpec, Collectors};
@@ -20,5 +18,4 @@ pub(crate) use observers::{Observers, Write};
 pub(crate) use routes::{ENTERED, Effect, LEFT, UPDATED};
 pub use subscription::Subscription;
 pub(crate) use subscription::{DropQueue, Ended, Topic};
-#[allow(unused_imports)]
-pub(crate) use tracker::{Changes, Tracker};
+pub(crate) use tracker::Tracker;

@@ -5,10 +5,11 @@ use alloc::sync::Arc;
 use super::collectors::Collectors;
 use super::routes::{Condition, ENTERED, Effect, HandlerRoute, LEFT, Route, Routes, Sink, UPDATED};
 use super::subscription::DropQueue;
-use super::tracker::{Changes, Tracker};
+use super::tracker::Tracker;
 use crate::matching::{ColumnSet, Groups, Pattern, insert};
 use crate::schema::RawEntity;
 use crate::storage::{Slot, Storage};
+use crate::util::Marks;
 use crate::util::bits::BLOCK;
 use crate::util::prelude::*;
 
@@ -45,7 +46,7 @@ impl Write {
 pub(crate) struct Observers {
     columns: Box<[Routes]>,
     pub(crate) collectors: Collectors,
-    trackers: Vec<Changes>,
+    trackers: Vec<Marks>,
     spare_trackers: Vec<u32>,
 }
 
@@ -261,28 +262,25 @@ impl Observers {
     /// Starts to mark the changes to `column`. For existence, those are spawns, destroys and new names.
     pub(crate) fn track(&mut self, column: usize, drop_queue: &Arc<DropQueue>) -> Tracker {
         let id = self.spare_trackers.pop().unwrap_or_else(|| {
-            self.trackers.push(Changes::default());
+            self.trackers.push(Marks::default());
             self.trackers.len() as u32 - 1
         });
-        self.trackers[id as usize].column = column;
         self.columns[column].sinks.iter_mut().for_each(|sinks| sinks.set(Sink::Tracker(id), Some(Route::always())));
-        Tracker { id, drop_queue: Arc::clone(drop_queue) }
+        Tracker { id, column, drop_queue: Arc::clone(drop_queue) }
     }
 
-    /// Returns the column that it tracked.
-    pub(crate) fn remove_tracker(&mut self, id: u32) -> usize {
-        let column = core::mem::take(&mut self.trackers[id as usize]).column;
+    pub(crate) fn remove_tracker(&mut self, id: u32, column: usize) {
+        self.trackers[id as usize] = Marks::default();
         self.columns[column].sinks.iter_mut().for_each(|sinks| sinks.set(Sink::Tracker(id), None));
         self.spare_trackers.push(id);
-        column
     }
 
     /// What a tracker of this context has marked.
-    pub(crate) fn changes(&self, tracker: &Tracker) -> &Changes {
+    pub(crate) fn changes(&self, tracker: &Tracker) -> &Marks {
         &self.trackers[tracker.id as usize]
     }
 
-    pub(crate) fn changes_mut(&mut self, tracker: &Tracker) -> &mut Changes {
+    pub(crate) fn changes_mut(&mut self, tracker: &Tracker) -> &mut Marks {
         &mut self.trackers[tracker.id as usize]
     }
 

@@ -20,7 +20,7 @@ pub(crate) enum Topic {
 #[derive(Clone, Copy)]
 pub(crate) enum Ended {
     Collector(u32),
-    Tracker(u32),
+    Tracker { id: u32, column: usize },
     Handler { topic: Topic, serial: u64 },
     Listener { column: usize, entity: Option<RawEntity>, serial: u64 },
 }

@@ -59,6 +59,8 @@ pub enum ErrorKind {
     Unsavable,
     /// The context is in the middle of a change, or an edit that a handler had queued was refused.
     Unsettled,
+    /// The timeline does not hold the frame.
+    UnknownFrame,
     /// The save has a later [version](super::Options::version) of the game.
     NewerGame,
 }
@@ -95,10 +97,11 @@ impl Error {
         error
     }
 
-    pub(super) fn from_restore(error: &crate::Error) -> Self {
+    pub(crate) fn from_restore(error: &crate::Error) -> Self {
         let kind = match error.kind() {
             crate::ErrorKind::DuplicateKey => ErrorKind::DuplicateKey,
             crate::ErrorKind::UnknownCollector => ErrorKind::UnknownCollector,
+            crate::ErrorKind::UnknownFrame => ErrorKind::UnknownFrame,
             _ => ErrorKind::Unsettled,
         };
         let text = error.to_string();
@@ -107,7 +110,7 @@ impl Error {
         own
     }
 
-    pub(super) fn attempting(mut self, attempt: impl Display) -> Self {
+    pub(crate) fn attempting(mut self, attempt: impl Display) -> Self {
         self.0.attempt = attempt.to_string();
         self
     }

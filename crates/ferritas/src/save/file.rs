@@ -14,10 +14,13 @@ const MAX_LINKS: usize = 40;
 impl Options {
     /// As [`Persist::save`](super::Persist::save).
     pub fn save(&self, world: &impl Contexts, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
+        self.save_view(&View::of(world), path.as_ref())
+    }
+
+    pub(crate) fn save_view(&self, view: &View<'_>, path: &Path) -> Result<(), Error> {
         let name = path.as_os_str().as_encoded_bytes();
         let is_json = name.last_chunk::<5>().is_some_and(|end| end.eq_ignore_ascii_case(b".json"));
-        self.encode(&View::of(world), if is_json { Format::Json } else { Format::Binary })
+        self.encode(view, if is_json { Format::Json } else { Format::Binary })
             .and_then(|bytes| replace(path, &bytes).map_err(Error::io))
             .map_err(|error| error.attempting(format_args!("save {}", path.display())))
     }

@@ -47,7 +47,6 @@ impl<'a> View<'a> {
     }
 
     /// Of the parts of a complete `Snapshot<W>`.
-    #[allow(dead_code, reason = "it is for looking at the frames of a history")]
     pub(crate) fn of_copy<W: Contexts>(parts: &'a [Box<dyn Any + Send + Sync>]) -> Self {
         Self::gather::<W>(Origin::Copy(parts))
     }
@@ -65,14 +64,19 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ContextView<'a> {
-    pub(super) fn slots(self) -> &'a Slots {
+    /// Another state of the same context.
+    pub(crate) fn as_in(self, state: &'a ContextState) -> Self {
+        Self { source: Source::Copy(state), ..self }
+    }
+
+    pub(crate) fn slots(self) -> &'a Slots {
         match self.source {
             Source::Live(core) => &core.storage().slots,
             Source::Copy(state) => &state.storage.slots,
         }
     }
 
-    pub(super) fn column(self, info: &ComponentInfo) -> &'a Column {
+    pub(crate) fn column(self, info: &ComponentInfo) -> &'a Column {
         match self.source {
             Source::Live(core) => core.storage().column(info.index()),
             Source::Copy(state) => state.storage.column(info.index()),
@@ -85,7 +89,7 @@ impl<'a> ContextView<'a> {
         simulated.map(move |info| self.column(info)).filter(|column| column.blocks().next().is_some())
     }
 
-    pub(super) fn names(self) -> &'a Names {
+    pub(crate) fn names(self) -> &'a Names {
         match self.source {
             Source::Live(core) => core.names(),
             Source::Copy(state) => &state.names,

@@ -63,6 +63,10 @@ pub enum ErrorKind {
     UnknownCollector,
     /// The state lacks a closure that a system had queued in the inbox.
     QueuedClosure,
+    /// The timeline does not hold the frame, or can no longer go back to it.
+    UnknownFrame,
+    /// The timeline follows another instance of the context.
+    WrongWorld,
 }
 
 impl Error {

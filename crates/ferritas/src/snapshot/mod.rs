@@ -1,12 +1,15 @@
 //! Copies of the simulated state, and going back to them.
 
+pub(crate) mod parts;
+
 use core::any::Any;
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::context::{Context, ContextState, Contexts, Includes, StateField, Visitor};
-use crate::schema::{Error, ErrorKind, OrPanic, Schema};
-use crate::util::DeferredPanic;
+use parts::{Part, Step, each_part, rewind, state_of};
+
+use crate::context::{ContextState, Contexts};
+use crate::schema::{Error, ErrorKind, OrPanic};
 use crate::util::prelude::*;
 
 /// The simulated state of a context or a [`Contexts`](trait@Contexts) struct at one moment; see [`Rewind`].
@@ -18,11 +21,15 @@ pub struct Snapshot<W> {
     world: PhantomData<fn() -> W>,
 }
 
-#[cfg(feature = "persist")]
 impl<W> Snapshot<W> {
     /// `parts` has a `ContextState` for each context of `W` and a value for each state field, in their order.
     pub(crate) fn from_parts(parts: Vec<Box<dyn Any + Send + Sync>>) -> Self {
         Self { parts, complete: true, world: PhantomData }
+    }
+
+    #[cfg(feature = "persist")]
+    pub(crate) fn parts(&self) -> &[Box<dyn Any + Send + Sync>] {
+        &self.parts
     }
 }
 
@@ -33,17 +40,30 @@ impl<W> Default for Snapshot<W> {
     }
 }
 
+impl<W: Contexts> Clone for Snapshot<W> {
+    fn clone(&self) -> Self {
+        let mut parts = Vec::new();
+        each_part::<W>(&mut |position, part| {
+            parts.extend(self.parts.get(position).map(|value| match part {
+                Part::Context(_) => Box::new(state_of(&**value).clone()),
+                Part::Field(field) => field.clone_of(&**value),
+            }));
+        });
+        Self { parts, ..*self }
+    }
+}
+
 impl<W> fmt::Debug for Snapshot<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Snapshot").field("complete", &self.complete).finish_non_exhaustive()
     }
 }
 
-/// Snapshots and exact rollback, for a [`Context`] and every [`Contexts`](trait@Contexts) struct.
+/// Snapshots and exact rollback, for a [`Context`](crate::Context) and every [`Contexts`](trait@Contexts) struct.
 ///
 /// A snapshot has components, handles, free slots, creation indices, names, fields marked
-/// `#[contexts(state)]`, and what collectors have pending. It has no transient components or collectors,
-/// retains, subscriptions, inbox, or the fields of systems.
+/// `#[contexts(state)]`, what collectors have pending, and what systems have retained or queued in the inbox. It has
+/// no transient components or collectors, subscriptions, or fields of systems.
 ///
 /// Taking one fails to build if a component that is not transient is not `Clone`.
 ///
@@ -84,7 +104,7 @@ pub trait Rewind: Contexts {
     /// # Panics
     ///
     /// If such a snapshot has pending reactions that no collector here takes. Then, and if a `clone`
-    /// panics, nothing has changed; but if it is that of a state field, the earlier fields are restored.
+    /// panics, nothing has changed.
     #[track_caller]
     fn restore(&mut self, snapshot: &Snapshot<Self>) {
         self.try_restore(snapshot).or_panic();
@@ -103,7 +123,18 @@ impl<W: Contexts> Rewind for W {
 
     fn snapshot_into(&self, snapshot: &mut Snapshot<W>) {
         snapshot.complete = false;
-        W::visit(&mut Capture { world: self, parts: &mut snapshot.parts, position: 0 });
+        each_part::<W>(&mut |position, part| match (part, snapshot.parts.get_mut(position)) {
+            (Part::Field(field), Some(copy)) => _ = field.copy(field.get(self), &mut **copy),
+            (Part::Field(field), None) => snapshot.parts.push(field.clone_of(field.get(self))),
+            (Part::Context(context), copy) => match copy.and_then(|copy| copy.downcast_mut::<ContextState>()) {
+                Some(state) => state.capture((context.core)(self)),
+                None => {
+                    let mut state = Box::new((context.new_state)());
+                    state.capture((context.core)(self));
+                    snapshot.parts.push(state);
+                }
+            },
+        });
         snapshot.complete = true;
     }
 
@@ -113,114 +144,14 @@ impl<W: Contexts> Rewind for W {
                 "cannot restore a snapshot that was never taken, or that a panic left half taken. Take it anew.";
             return Err(Error::new(ErrorKind::IncompleteSnapshot, message.to_owned()));
         }
-        let mut restore = Restore {
-            world: self,
-            parts: &snapshot.parts,
-            position: 0,
-            step: Step::Prepare,
-            outcome: Ok(()),
-            panic: DeferredPanic::default(),
-        };
-        restore.each_part(Step::Prepare);
-        if restore.may_go_on() {
-            restore.each_part(Step::StateFields);
-        }
-        let step = if restore.may_go_on() { Step::Commit } else { Step::Abandon };
-        restore.each_part(step);
-        restore.panic.resume();
-        restore.outcome
-    }
-}
-
-const IN_ORDER: &str = "a snapshot has the parts of its type, in order";
-
-struct Capture<'a, W> {
-    world: &'a W,
-    parts: &'a mut Vec<Box<dyn Any + Send + Sync>>,
-    position: usize,
-}
-
-impl<W> Capture<'_, W> {
-    fn next_part<T: Any + Send + Sync>(&mut self, make: impl FnOnce() -> T) -> &mut T {
-        if self.position == self.parts.len() {
-            self.parts.push(Box::new(make()));
-        }
-        self.position += 1;
-        self.parts[self.position - 1].downcast_mut().expect(IN_ORDER)
-    }
-}
-
-impl<W> Visitor<W> for Capture<'_, W> {
-    fn context<C: Schema>(&mut self, _: &'static str)
-    where
-        W: Includes<Context<C>>,
-    {
-        let context = self.world.part();
-        self.next_part(ContextState::new::<C>).capture(context.core());
-    }
-
-    fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
-        let value = (field.get)(self.world);
-        self.next_part(|| value.clone()).clone_from(value);
-    }
-}
-
-/// Everything that can fail comes before the first change to a context.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
-    Prepare,
-    StateFields,
-    Commit,
-    Abandon,
-}
-
-struct Restore<'a, W> {
-    world: &'a mut W,
-    parts: &'a [Box<dyn Any + Send + Sync>],
-    position: usize,
-    step: Step,
-    outcome: Result<(), Error>,
-    panic: DeferredPanic,
-}
-
-impl<'a, W: Contexts> Restore<'a, W> {
-    fn each_part(&mut self, step: Step) {
-        (self.step, self.position) = (step, 0);
-        W::visit(self);
-    }
-
-    fn may_go_on(&mut self) -> bool {
-        self.outcome.is_ok() && !self.panic.is_held()
-    }
-
-    fn next_part<T: Any>(&mut self) -> &'a T {
-        self.position += 1;
-        self.parts[self.position - 1].downcast_ref().expect(IN_ORDER)
-    }
-}
-
-impl<W: Contexts> Visitor<W> for Restore<'_, W> {
-    fn context<C: Schema>(&mut self, _: &'static str)
-    where
-        W: Includes<Context<C>>,
-    {
-        let (state, may_go_on) = (self.next_part::<ContextState>(), self.may_go_on());
-        let context = self.world.part_mut().core_mut();
-        self.panic.catch(|| match self.step {
-            Step::Prepare if may_go_on => self.outcome = context.prepare_restore(state),
-            Step::Prepare | Step::StateFields => {}
-            Step::Commit => {
-                context.commit_restore(state);
-                context.end_restore();
+        rewind(self, &|position| &*snapshot.parts[position], &mut |step, position, core| {
+            let state = state_of(&*snapshot.parts[position]);
+            match step {
+                Step::Prepare => return core.prepare_restore(state),
+                Step::Commit => core.commit_restore(state),
+                Step::End => core.end_restore(),
             }
-            Step::Abandon => context.end_restore(),
-        });
-    }
-
-    fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
-        let value = self.next_part::<T>();
-        if self.step == Step::StateFields {
-            self.panic.catch(|| (field.get_mut)(self.world).clone_from(value));
-        }
+            Ok(())
+        })
     }
 }

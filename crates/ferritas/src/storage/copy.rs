@@ -5,18 +5,17 @@ use super::column::Column;
 use super::slots::Slots;
 use super::usage::Usage;
 use crate::schema::{ComponentInfo, RawSchema, Schema};
-use crate::util::DeferredPanic;
-use crate::util::bits::BitSet;
 use crate::util::const_text::ConstText;
 use crate::util::prelude::*;
+use crate::util::{DeferredPanic, Marks};
 
 /// The slots and the simulated columns of a storage. Its transient columns stay empty.
 ///
 /// It is `Send + Sync` even for a `local` context, which `new` checks to be right.
 pub(crate) struct StorageCopy {
     pub(crate) slots: Slots,
-    columns: Box<[Column]>,
-    usage: Usage,
+    pub(super) columns: Box<[Column]>,
+    pub(super) usage: Usage,
     schema: RawSchema,
 }
 
@@ -128,16 +127,16 @@ impl RestoreBuffers {
 impl Storage {
     /// Takes on the state of `copy`, for which `buffers` were prepared, without running user code.
     ///
-    /// Transient values must be left only on `survivors`. `related` says that `copy` was captured
+    /// No transient value may be left in a slot that is `replaced`. `related` says that `copy` was captured
     /// from this storage.
     pub(crate) fn restore(
         &mut self,
         copy: &StorageCopy,
         buffers: &mut RestoreBuffers,
-        survivors: &BitSet,
+        replaced: &Marks,
         related: bool,
     ) {
-        let foreign = (!related).then(|| (survivors, self.slots.take_births()));
+        let foreign = (!related).then(|| (replaced, self.slots.take_births()));
         self.slots.copy_from(&copy.slots);
         self.slots.branch(foreign);
         self.usage.copy_from(&copy.usage);

@@ -39,6 +39,11 @@ impl Storage {
         list.take_last_of(&mut self.columns[column].staging);
     }
 
+    /// Stages the last value of `list`.
+    pub(crate) fn stage_last_of(&mut self, column: usize, list: &mut ErasedVec) {
+        self.columns[column].staging.take_last_of(list);
+    }
+
     /// Puts the staged value in `slot`. The value that was there, if any, is then the staged one.
     #[inline]
     pub(crate) fn store_staged(&mut self, column: usize, slot: Slot) {

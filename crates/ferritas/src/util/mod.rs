@@ -5,12 +5,14 @@ pub(crate) mod const_text;
 mod deferred_panic;
 pub(crate) mod hints;
 mod keyed_list;
+mod marks;
 pub(crate) mod platform;
 mod serial_list;
 mod type_name;
 
 pub(crate) use deferred_panic::DeferredPanic;
 pub(crate) use keyed_list::KeyedList;
+pub(crate) use marks::Marks;
 pub(crate) use serial_list::SerialList;
 pub(crate) use type_name::{short_name, shorten};
 

@@ -11,7 +11,7 @@ use crate::support::*;
 const WAYS: [Option<Format>; 3] = [None, Some(Format::Json), Some(Format::Binary)];
 
 /// With `worn`, slots are a few uses from retiring, and creation indices from wrapping around.
-fn start(watched: bool, worn: bool) -> Simulation {
+pub fn start(watched: bool, worn: bool) -> Simulation {
     let mut simulation = Simulation::new(watched);
     if worn {
         let generations: Vec<u32> =
@@ -25,7 +25,7 @@ fn start(watched: bool, worn: bool) -> Simulation {
     simulation
 }
 
-fn rest_of(mut simulation: Simulation, after: &[Op]) -> Vec<String> {
+pub fn rest_of(mut simulation: Simulation, after: &[Op]) -> Vec<String> {
     simulation.log.clear();
     simulation.play(after);
     simulation.conclude();

@@ -45,6 +45,7 @@ impl Controls {
             KeyCode::Esc if self.holding => self.holding = false,
             KeyCode::Char('h') => self.hint(session),
             KeyCode::Char('u') => self.message = if session.undo() { "" } else { "Nothing to undo." }.into(),
+            KeyCode::Char('y') => self.message = if session.redo() { "" } else { "Nothing to redo." }.into(),
             KeyCode::Char('r') => session.restart(),
             KeyCode::Char('s') => self.save(session, options),
             KeyCode::Char('q') | KeyCode::Esc => self.leave(warned, session, options),

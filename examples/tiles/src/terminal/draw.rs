@@ -30,7 +30,7 @@ const KEYS: [(&str, &str); 8] = [
     ("space", "pick up a gem"),
     ("mouse", "click or drag"),
     ("h", "hint"),
-    ("u", "undo"),
+    ("u, y", "undo, redo"),
     ("r", "restart"),
     ("s", "save"),
     ("q", "quit"),

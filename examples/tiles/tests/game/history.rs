@@ -40,6 +40,22 @@ fn a_move_undone_halfway_plays_out_the_same_the_second_time() {
 }
 
 #[test]
+fn redo_makes_an_undone_move_again_until_another_is_made() {
+    let mut session = watched(Session::new(3));
+    session.play_a_move();
+    session.play_a_move();
+    let after = session.world.checksum();
+    assert!(session.undo() && session.undo() && session.redo() && session.redo() && !session.redo());
+    session.settle();
+    assert_eq!(session.world.checksum(), after);
+    assert_view_is_current(&session);
+
+    assert!(session.undo() && session.undo());
+    session.play_a_move();
+    assert!(!session.redo());
+}
+
+#[test]
 fn a_restart_can_be_undone() {
     let mut session = watched(Session::new(5));
     session.play_a_move();

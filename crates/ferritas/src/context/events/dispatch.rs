@@ -30,7 +30,8 @@ impl Call<'_> {
             Some(Effect::Spawned) => dispatch.spawned(writes),
             Some(Effect::Dying) => dispatch.list_crossed(writes, Effect::Dying),
             Some(effect) => dispatch.changed(operation, effect, writes),
-            None => dispatch.stripped(writes[0]),
+            None if operation == Operation::Strip => dispatch.stripped(writes[0]),
+            None => {}
         });
     }
 

@@ -98,6 +98,10 @@ impl InboxReceiver {
         self.shared.ticking.store(if self.ticks > 0 { thread_token() } else { 0 }, Relaxed);
     }
 
+    pub(in crate::context) fn is_ticking(&self) -> bool {
+        self.ticks != 0
+    }
+
     /// Makes the clones that a restore to `saved` needs. [`end_restore`](Self::end_restore) must follow.
     pub(in crate::context) fn prepare_restore(&mut self, saved: &TickEdits) {
         let pool = &mut get_mut(&mut self.backlog).pool;

@@ -10,7 +10,7 @@ use crate::context::untyped::Core;
 use crate::matching::Pattern;
 use crate::observe::{Drained, ENTERED, Ended, LEFT, Subscription, UPDATED};
 use crate::schema::{OrPanic, RawEntity};
-use crate::storage::Storage;
+use crate::storage::{Changed, Slot, Storage};
 use crate::util::SerialList;
 use crate::util::bits::BitSet;
 use crate::util::platform::Mutex;
@@ -46,6 +46,8 @@ struct ComponentListeners {
     of_entity: HashMap<RawEntity, List>,
     /// The numbers of the entities that had the component when listeners last ran.
     known: BitSet,
+    /// Hashes of the values that listeners saw last, for the entities that a seek has changed since.
+    before_seek: HashMap<RawEntity, u64>,
 }
 
 impl Drop for ComponentListeners {
@@ -102,6 +104,10 @@ impl Listeners {
         self.net_only |= withhold;
     }
 
+    pub(in crate::context) fn is_running(&self) -> bool {
+        self.running
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.by_component.is_empty()
     }
@@ -130,12 +136,37 @@ impl ComponentListeners {
         }
         for &entity in self.batch.entities.iter().filter(|&&entity| has(entity)) {
             self.known.insert(entity.number());
-            tell(entity, true, true);
+            let seen = self.before_seek.get(&entity).filter(|_| !self.batch.is_reborn(entity));
+            if seen.is_none_or(|&seen| Some(seen) != hash(storage, self.column, storage.slots.slot_of(entity))) {
+                tell(entity, true, true);
+            }
         }
+        self.before_seek.clear();
     }
 }
 
+/// `None` if there is no value, or no way to compare it.
+fn hash(_storage: &Storage, _column: usize, _slot: Slot) -> Option<u64> {
+    #[cfg(feature = "persist")]
+    return _storage.value(_column, _slot)?.as_value()?.hash(0).ok();
+    #[cfg(not(feature = "persist"))]
+    None
+}
+
 impl Core {
+    /// Before a seek: notes what listeners saw of the values that it changes. The replay tends to bring those back.
+    pub(in crate::context) fn note_seen_values(&mut self, changed: &Changed) {
+        for own in &mut self.listeners.by_component {
+            for (block, mask) in changed.values[own.column].iter() {
+                for slot in Slot::each(block, mask & !self.observers.collectors.pending_in(own.collector, block)) {
+                    if let Some(seen) = hash(&self.storage, own.column, slot) {
+                        own.before_seek.entry(self.storage.slots.entity(slot)).or_insert(seen);
+                    }
+                }
+            }
+        }
+    }
+
     #[track_caller]
     pub(super) fn add_listener(&mut self, mut listener: Listener) {
         self.catch_up().or_panic();
@@ -171,7 +202,7 @@ impl Core {
         let _name = Arc::clone(&self.collectors().entry(collector).name);
         let mut known = BitSet::default();
         self.storage.column(column).slots().for_each(|slot| known.insert(self.storage.slots.entity(slot).number()));
-        let (of_any, of_entity) = Default::default();
+        let (of_any, of_entity, before_seek) = Default::default();
         self.listeners.by_component.push(ComponentListeners {
             column,
             collector,
@@ -180,6 +211,7 @@ impl Core {
             of_any,
             of_entity,
             known,
+            before_seek,
         });
     }
 

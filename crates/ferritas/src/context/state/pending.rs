@@ -1,6 +1,7 @@
 //! The simulated state that is not entities: what has happened, and has yet to be reacted to.
 
 use super::pairing::{Label, pair};
+use super::retains::SavedRetains;
 use crate::context::events::TickEdits;
 use crate::context::untyped::Core;
 use crate::observe::{CollectorEntry, Kept};
@@ -17,6 +18,7 @@ pub(crate) struct Pending {
     /// As `Core::unreported`: a snapshot only reads, so it cannot catch up.
     pub(crate) unreported: Vec<usize>,
     pub(crate) inbox: TickEdits,
+    pub(crate) retains: SavedRetains,
 }
 
 #[derive(Clone)]
@@ -41,6 +43,7 @@ impl Pending {
     pub(super) fn capture(&mut self, core: &Core) {
         self.unreported.clone_from(&core.unreported);
         core.copy_tick_edits(&mut self.inbox);
+        self.retains.capture(&core.retains);
         let (collectors, mut count) = (core.collectors(), 0);
         let mut all_known = true;
         for (id, entry) in collectors.iter().filter(|(_, entry)| entry.is_simulated()) {
@@ -58,6 +61,17 @@ impl Pending {
             };
             self.collectors = collectors.simulated().into_iter().map(capture).collect();
         }
+    }
+
+    /// The heap that it holds, without what kept values own.
+    pub(super) fn bytes(&self) -> usize {
+        let kept = |kept: &Kept| kept.values.len() * kept.values.info().size() + kept.records.allocation_size();
+        let collector = |saved: &CollectorState| {
+            size_of::<CollectorState>()
+                + saved.pending.capacity() * size_of::<RawEntity>()
+                + saved.kept.iter().map(kept).sum::<usize>()
+        };
+        self.collectors.iter().map(collector).sum()
     }
 
     fn position_of(&self, entry: &CollectorEntry) -> Option<usize> {
@@ -159,7 +173,7 @@ impl Core {
     }
 
     /// Takes on what was prepared, once the storage has been restored.
-    pub(super) fn commit_pending(&mut self, saved: &Pending) {
+    pub(super) fn commit_pending(&mut self, saved: &Pending, related: bool) {
         for id in 0..self.collectors().id_limit() {
             if self.collectors().get(id).is_some_and(|entry| !entry.transient) {
                 self.panic.catch(|| self.observers.collectors.clear(id, &self.storage.slots));
@@ -169,6 +183,8 @@ impl Core {
             }
         }
         self.inbox.commit_restore();
+        saved.retains.restore(&mut self.retains, related);
+        self.retained_names.retain(|entity, _| self.retains.contains_key(entity));
         saved.unreported.iter().for_each(|&column| self.mark_unreported(column));
     }
 

@@ -3,14 +3,16 @@
 //! All that can fail or panic is in `prepare_restore`, which changes nothing that can be seen. `commit_restore` may
 //! follow it, and `end_restore` must.
 
+use core::any::Any;
+
 use super::capture::ContextState;
 use super::pending::PreparedPending;
-use super::views::value_after;
+use super::views::ViewScratch;
 use crate::context::untyped::Core;
 use crate::index::Holder;
 use crate::schema::{Error, ErrorKind};
 use crate::storage::{RestoreBuffers, Slots};
-use crate::util::bits::{BLOCK, BitSet};
+use crate::util::bits::BLOCK;
 use crate::util::prelude::*;
 
 /// What a restore prepares. It is kept, so that the next allocates nothing.
@@ -18,10 +20,9 @@ use crate::util::prelude::*;
 pub(in crate::context) struct RestoreScratch {
     columns: RestoreBuffers,
     pub(super) pending: PreparedPending,
-    /// The slots that hold the same entity before and after.
-    pub(super) survivors: BitSet,
-    /// What transient collectors are told afterwards: a collector, a block and a mask.
-    pub(super) arrivals: Vec<(u32, usize, u64)>,
+    pub(super) views: ViewScratch,
+    /// Clones of the state fields of the world that this is the first context of.
+    fields: Vec<Option<Box<dyn Any + Send + Sync>>>,
 }
 
 impl Core {
@@ -29,14 +30,14 @@ impl Core {
         self.catch_up()?;
         let related = state.is_of(self);
         self.prepare_pending(&state.pending, related)?;
-        self.find_survivors(state);
+        self.find_replaced(&state.storage.slots, None, related);
         self.scratch.restore.columns.prepare(&state.storage);
-        let (storage, survivors, slots) = (&self.storage, &self.scratch.restore.survivors, &state.storage.slots);
+        let (storage, views, slots) = (&self.storage, &self.scratch.restore.views, &state.storage.slots);
         self.indices.prepare_restore(
             related.then_some(&state.revisions),
             slots.blocks() * BLOCK,
             &|number, prepare| match slots.entity_numbered(number).map(|entity| slots.slot_of(entity)) {
-                Some(slot) => prepare(Some(&|column| value_after(storage, &state.storage, survivors, column, slot))),
+                Some(slot) => prepare(Some(&|column| views.value_after(storage, &state.storage, column, slot))),
                 None => prepare(None),
             },
         );
@@ -60,16 +61,21 @@ impl Core {
 
     pub(crate) fn commit_restore(&mut self, state: &ContextState) {
         let related = state.is_of(self);
-        self.drop_transients_of_removed(&state.storage);
+        self.drop_transients_of_removed();
         self.mark_everything();
-        let RestoreScratch { columns, survivors, .. } = &mut self.scratch.restore;
-        self.storage.restore(&state.storage, columns, survivors, related);
+        let RestoreScratch { columns, views, .. } = &mut self.scratch.restore;
+        self.storage.restore(&state.storage, columns, &views.replaced, related);
         self.mark_everything();
-        self.collect_arrivals();
+        self.collect_net_change(None);
         self.indices.commit_restore(&self.storage.slots, related.then_some(&state.revisions));
         self.names.clone_from(&state.names);
         self.names.keys().for_each(|&entity| self.attached.insert(self.storage.slots.slot_of(entity).index()));
-        self.commit_pending(&state.pending);
+        self.commit_pending(&state.pending, related);
+    }
+
+    /// Memory for the clones of state fields, which a restore makes before it changes anything.
+    pub(crate) fn spare_fields(&mut self) -> &mut Vec<Option<Box<dyn Any + Send + Sync>>> {
+        &mut self.scratch.restore.fields
     }
 
     /// Tells trackers that every value and every slot may have changed.
@@ -86,20 +92,5 @@ impl Core {
         self.scratch.restore.pending.clear(&self.panic);
         self.inbox.end_restore(&self.panic);
         self.panic.resume();
-    }
-
-    /// Finds the entities that are the same before and after, where a view may care.
-    fn find_survivors(&mut self, state: &ContextState) {
-        let related = state.is_of(self);
-        let has_values = |column: usize| self.storage.column(column).blocks().next().is_some();
-        let has_views = !related
-            || self.collectors().iter().any(|(_, entry)| entry.transient)
-            || !self.attached.is_empty()
-            || self.schema().components.iter().any(|info| info.is_transient() && has_values(info.index()));
-        let (slots, survivors) = (&self.storage.slots, &mut self.scratch.restore.survivors);
-        survivors.clear();
-        for block in (0..slots.blocks().min(state.storage.slots.blocks())).filter(|_| has_views) {
-            *survivors.word_mut(block) = slots.shared_with(&state.storage.slots, block, related);
-        }
     }
 }

@@ -42,6 +42,11 @@ impl Core {
         outcome.expect("`finish` does not return if the body has panicked")
     }
 
+    /// Lends the general path to a seek. No handler runs in it, and `end_restore` lets a panic go on.
+    pub(in crate::context) fn within_seek(&mut self, body: impl FnOnce(&mut Call<'_>)) {
+        Call { core: self, _made_by_core: () }.guarded(body);
+    }
+
     fn finish(&mut self) -> Result<(), Error> {
         let outcome = self.run_queued_edits();
         self.panic.resume();
@@ -82,10 +87,7 @@ impl Core {
         while let Some(ended) = self.drop_queue.next() {
             match ended {
                 Ended::Collector(id) => self.remove_collector(id),
-                Ended::Tracker(id) => {
-                    let column = self.observers.remove_tracker(id);
-                    self.update_watch(column);
-                }
+                Ended::Tracker { id, column } => self.remove_tracker(id, column),
                 Ended::Handler { topic, serial } => self.remove_handler(topic, serial),
                 Ended::Listener { column, entity, serial } => self.remove_listener(column, entity, serial),
             }

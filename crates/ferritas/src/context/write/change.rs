@@ -30,6 +30,8 @@ pub(in crate::context) enum Operation {
     Destroy,
     /// An entity that is being destroyed loses a component. Nothing stops that.
     Strip,
+    /// An entity that a seek has brought back gets its staged transient value again. Nobody hears of that alone.
+    Revive,
 }
 
 impl Operation {
@@ -42,12 +44,12 @@ impl Operation {
             Self::Replace | Self::Swap | Self::Edit => Some(Effect::Updated),
             Self::Remove => Some(Effect::Lost),
             Self::Destroy => Some(Effect::Dying),
-            Self::Strip => None,
+            Self::Strip | Self::Revive => None,
         }
     }
 
     fn stores_staged(self) -> bool {
-        matches!(self, Self::Spawn | Self::Add | Self::Replace)
+        matches!(self, Self::Spawn | Self::Add | Self::Replace | Self::Revive)
     }
 
     fn removes(self) -> bool {

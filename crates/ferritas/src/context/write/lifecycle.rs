@@ -54,7 +54,7 @@ impl Call<'_> {
         self.notify(Operation::Destroy, &writes);
         self.core.storage.slots.hide(slot);
         self.core.destroying = true;
-        writes[1..].iter().for_each(|write| self.strip(entity, slot, write.column));
+        writes[1..].iter().for_each(|write| self.strip(slot, write.column));
         if self.core.path(self.core.lifecycle, || false) == Path::General {
             self.apply_strip(slot, existence);
         }
@@ -69,12 +69,13 @@ impl Call<'_> {
     }
 
     /// Removes one component of a dying entity.
-    fn strip(&mut self, entity: RawEntity, slot: Slot, column: usize) {
+    fn strip(&mut self, slot: Slot, column: usize) {
         let core = &mut *self.core;
-        if core.path_at(core.storage.column(column).watch, slot) == Path::General {
+        let kept_for_timeline = core.graveyard.is_open() && core.schema().components[column].is_transient();
+        if kept_for_timeline || core.path_at(core.storage.column(column).watch, slot) == Path::General {
             core.unstage(column);
             self.apply_strip(slot, column);
-            self.core.dispose(entity, column);
+            self.core.dispose_of_removed(slot, column);
         } else {
             core.panic.catch(|| core.storage.discard(column, slot));
         }

@@ -1,5 +1,6 @@
 //! The values of one component type.
 
+pub(super) mod delta;
 #[cfg(feature = "persist")]
 mod hash;
 mod whole;

@@ -5,11 +5,13 @@
 //! has thinned out therefore packs itself again as it churns. Nothing here depends on capacity,
 //! addresses or hash seeds.
 
+pub(super) mod delta;
 #[cfg(feature = "persist")]
 pub(crate) mod layout;
 
 use super::slot::Slot;
 use crate::schema::{RawEntity, VACANT};
+use crate::util::Marks;
 use crate::util::bits::{self, BLOCK, BitSet, locate, ones};
 use crate::util::hints::prefetch;
 use crate::util::platform::OnceLock;
@@ -52,7 +54,21 @@ struct Block {
     place: Place,
 }
 
-#[derive(Clone, Copy)]
+impl Block {
+    const EMPTY: Self = Self {
+        live: 0,
+        taken: 0,
+        releases: 0,
+        shape: NONE,
+        previous: NONE,
+        next: NONE,
+        count: 0,
+        floor: 0,
+        place: Place::Empty,
+    };
+}
+
+#[derive(Clone, Copy, PartialEq)]
 struct Shape {
     key: u64,
     current: u32,
@@ -97,6 +113,8 @@ pub(crate) struct Slots {
     births: Vec<u32>,
     /// Built on first use, since few programs look entities up this way.
     by_creation_index: OnceLock<HashMap<u64, u32>>,
+    /// Kept only for a timeline.
+    refiled: Option<Marks>,
 }
 
 impl Slots {
@@ -117,6 +135,7 @@ impl Slots {
             epoch: 0,
             births: Vec::new(),
             by_creation_index: OnceLock::new(),
+            refiled: None,
         }
     }
 
@@ -172,6 +191,13 @@ impl Slots {
     pub(crate) fn entity(&self, slot: Slot) -> RawEntity {
         debug_assert!(self.generations[slot.index()] & VACANT == 0, "a vacant slot has no entity");
         RawEntity::new(slot.index(), self.generations[slot.index()])
+    }
+
+    /// The number of the handles that go with `slot`, which may be vacant or not exist.
+    #[cfg(feature = "persist")]
+    #[inline(always)]
+    pub(crate) fn number_at(&self, slot: Slot) -> usize {
+        slot.index()
     }
 
     /// The live entity whose handle has this number.
@@ -321,18 +347,7 @@ impl Slots {
         self.creation_indices.resize((index + 1) * BLOCK, 0);
         // Touched now, so that emptying the block later does not allocate.
         self.empty.word_mut(index / BLOCK);
-        let place = Place::Empty;
-        self.blocks.push(Block {
-            live: 0,
-            taken: 0,
-            releases: 0,
-            shape: NONE,
-            previous: NONE,
-            next: NONE,
-            count: 0,
-            floor: 0,
-            place,
-        });
+        self.blocks.push(Block::EMPTY);
         index as u32
     }
 
@@ -391,11 +406,17 @@ impl Slots {
         if let Some(next) = self.blocks.get_mut(next as usize) {
             next.previous = index as u32;
         }
+        self.note([next, NONE, NONE]);
         false
     }
 
     fn unlink(&mut self, index: usize) {
         let Block { shape, previous, next, place, .. } = self.blocks[index];
+        self.note(if matches!(place, Place::Open(_)) {
+            [index as u32, previous, next]
+        } else {
+            [index as u32, NONE, NONE]
+        });
         let shape = &mut self.shapes[shape as usize];
         match place {
             Place::Current => {
@@ -456,13 +477,13 @@ impl Slots {
     }
 
     /// Starts a new epoch after a restore. Births that come from elsewhere mean nothing here, so
-    /// then all but the `survivors` count as born now.
-    pub(super) fn branch(&mut self, foreign: Option<(&BitSet, Vec<u32>)>) {
+    /// then the entities of the `replaced` slots count as born now.
+    pub(super) fn branch(&mut self, foreign: Option<(&Marks, Vec<u32>)>) {
         self.epoch = self.epoch.checked_add(2).unwrap_or(2);
-        if let Some((survivors, mut births)) = foreign {
+        if let Some((replaced, mut births)) = foreign {
             births.resize(self.generations.len(), 0);
-            for (_, birth) in births.iter_mut().enumerate().filter(|(slot, _)| !survivors.contains(*slot)) {
-                *birth = self.epoch - 1;
+            for slot in replaced.iter().flat_map(|(block, mask)| ones(block, mask & self.live(block))) {
+                births[slot] = self.epoch - 1;
             }
             self.births = births;
         }
@@ -472,17 +493,43 @@ impl Slots {
         core::mem::take(&mut self.births)
     }
 
-    /// The slots of `block` that hold the same entity here and in `other`. Births are compared only
+    fn birth(&self, slot: usize) -> u32 {
+        self.births.get(slot).copied().unwrap_or(0)
+    }
+
+    /// What tells the entity in `slot` from another that has its handle after a rollback.
+    pub(crate) fn identity(&self, slot: Slot) -> (u64, u32) {
+        (self.creation_indices[slot.index()], self.birth(slot.index()))
+    }
+
+    /// Those of `among` in `block` that hold the same entity here and in `other`. Births are compared only
     /// if both come from one context; else the shapes that they were spawned with must do.
-    pub(crate) fn shared_with(&self, other: &Self, block: usize, related: bool) -> u64 {
-        let birth = |slots: &Self, slot: usize| slots.births.get(slot).copied().unwrap_or(0);
+    pub(crate) fn shared_with(&self, other: &Self, block: usize, among: u64, related: bool) -> u64 {
         let shape = |slots: &Self| slots.shapes[slots.blocks[block].shape as usize].key;
         let same = |&slot: &usize| {
             self.generations[slot] == other.generations[slot]
                 && self.creation_indices[slot] == other.creation_indices[slot]
-                && if related { birth(self, slot) == birth(other, slot) } else { shape(self) == shape(other) }
+                && if related { self.birth(slot) == other.birth(slot) } else { shape(self) == shape(other) }
         };
-        ones(block, self.live(block) & other.live(block)).filter(same).fold(0, |mask, slot| mask | locate(slot).1)
+        ones(block, among & self.live(block) & other.live(block))
+            .filter(same)
+            .fold(0, |mask, slot| mask | locate(slot).1)
+    }
+
+    /// Starts or stops noting the blocks whose books change although none of their slots does.
+    pub(crate) fn note_refiled(&mut self, noting: bool) {
+        self.refiled = self.refiled.take().or_else(|| Some(Marks::default())).filter(|_| noting);
+    }
+
+    /// Those blocks since this was last cleared, each with one slot marked.
+    pub(crate) fn refiled(&mut self) -> Option<&mut Marks> {
+        self.refiled.as_mut()
+    }
+
+    fn note(&mut self, blocks: [u32; 3]) {
+        if let Some(refiled) = &mut self.refiled {
+            refiled.extend(blocks.into_iter().filter(|&block| block != NONE).map(|block| (block as usize, 1)));
+        }
     }
 }
 
