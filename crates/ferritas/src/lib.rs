@@ -31,6 +31,7 @@
 //! | create and edit entities | [`Context`], [`EntityMut`] |
 //! | select and iterate | [`Matcher`], [`Group`], [`Context::query`], [`Context::read`] |
 //! | find by value | [`Context::entities_with`], [`Context::add_index`] |
+//! | find by place | [`spatial::SpatialIndex`] |
 //! | react to changes | [`Reactive`], [`Collector`], [`Context::listen`], [`Context::on`] |
 //! | tell other systems | [`Messages`] |
 //! | run frames | [`Feature`], [`System`] |
@@ -73,6 +74,7 @@ pub mod replay;
 pub mod save;
 mod schema;
 mod snapshot;
+pub mod spatial;
 mod storage;
 mod system;
 pub mod timeline;
@@ -80,7 +82,7 @@ mod util;
 
 pub use context::{
     AnyContext, Batch, Bundle, Collector, Context, Contexts, CopyComponents, Edits, EntityBuilder, EntityMut,
-    EntityRef, Event, Inbox, Includes, Listen, Members, On, Others, Query, Shared, Trigger, Visitor,
+    EntityRef, Event, Inbox, Includes, Listen, Members, On, Others, Query, ReadAccess, Shared, Trigger, Visitor,
 };
 pub use ferritas_macros::{Component, Contexts};
 pub use fetch::{Iter, QueryData, QueryItem, ReadOnly, Tracked, With, Without};

@@ -4,8 +4,8 @@
 use core::ptr;
 
 use super::Context;
+use super::read_access::Registries;
 use super::untyped::Core;
-use crate::index::Indices;
 use crate::schema::{LocalSchema, Schema};
 use crate::storage::TypedStorage;
 
@@ -44,13 +44,15 @@ impl<C: Schema> Context<C> {
 
     #[inline(always)]
     pub(super) fn typed_storage_mut(&mut self) -> &mut TypedStorage<C> {
-        self.typed_storage_and_indices().0
+        self.typed_storage_and_registries().0
     }
 
     #[inline(always)]
-    pub(super) fn typed_storage_and_indices(&mut self) -> (&mut TypedStorage<C>, &Indices) {
+    pub(super) fn typed_storage_and_registries(&mut self) -> (&mut TypedStorage<C>, Registries<'_>) {
+        let Core { storage, indices, groups, observers, unreported, .. } = &mut self.core;
+        let registries = Registries { indices, groups, caches: observers.caches(), unreported };
         // SAFETY: the core was made for `C`.
-        (unsafe { TypedStorage::from_raw_mut(&mut self.core.storage) }, &self.core.indices)
+        (unsafe { TypedStorage::from_raw_mut(storage) }, registries)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::index::{
     AnyTable, Found, HashedTable, Index, KeyLike, Keys, Lookup, declared, refuse_several, sole_declared,
 };
 use crate::matching::{Matcher, Pattern};
+use crate::observe::Cache;
 use crate::schema::{Entity, Error, Has, Indexed, OrPanic, Schema};
 use crate::util::prelude::*;
 
@@ -104,5 +105,17 @@ impl Core {
             core.update_all_watches();
             Ok(position)
         })
+    }
+
+    pub(crate) fn add_cache(&mut self, cache: Cache) -> Result<usize, Error> {
+        self.call(|call| {
+            let position = call.core.observers.add_cache(cache);
+            call.core.update_all_watches();
+            Ok(position)
+        })
+    }
+
+    pub(crate) fn caches(&self) -> &[Cache] {
+        self.observers.caches()
     }
 }

@@ -18,6 +18,7 @@ mod groups;
 mod indices;
 mod names;
 mod query;
+mod read_access;
 mod refusal;
 mod retain;
 mod shared;
@@ -41,6 +42,8 @@ pub use groups::Members;
 #[cfg(feature = "persist")]
 pub(crate) use names::Names;
 pub use query::{Others, Query};
+pub(crate) use read_access::Lent;
+pub use read_access::ReadAccess;
 pub use shared::Shared;
 #[cfg(feature = "persist")]
 pub(crate) use state::{CollectorState, Label, Pending, pair};

@@ -150,6 +150,7 @@ impl Core {
         self.names.shrink_to_fit();
         self.storage.shrink_to_fit();
         self.observers.collectors.shrink_to_fit();
+        self.observers.discard_caches();
         self.indices.shrink_to_fit(&self.storage.slots);
         self.scratch = Scratch::default();
         Ok(())

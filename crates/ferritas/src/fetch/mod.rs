@@ -21,6 +21,6 @@ mod tuple;
 pub use filter::{With, Without};
 pub use iter::Iter;
 pub(crate) use listed::{Listed, items_of, write_each};
-pub(crate) use split::{Unwritten, split};
+pub(crate) use split::{Readable, Unwritten, split};
 pub use term::{QueryData, QueryItem, ReadOnly};
 pub use tracked::Tracked;

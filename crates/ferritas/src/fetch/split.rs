@@ -37,6 +37,14 @@ pub(crate) fn split<'a, C: Schema, Q: QueryData<C>>(
     (unsafe { Iter::new(Scan::new(storage, filter), reach) }, Unwritten { storage, written: PhantomData })
 }
 
+pub(crate) struct Readable<C, Q, R>(PhantomData<(C, Q, R)>);
+
+impl<C: Schema, Q: QueryData<C>, R: ReadOnly<C>> Readable<C, Q, R> {
+    /// Stops the build if `R` reads what `Q` writes. The error shows the user's line only if the function that the
+    /// user calls reads it, so each does.
+    pub(crate) const CHECKED: () = Terms::Many(&[Q::TERMS, R::TERMS]).refuse_reading_written::<C>();
+}
+
 /// All of a storage but the values that `Q` writes. Reading one of those fails to build.
 pub(crate) struct Unwritten<'a, C: Schema, Q> {
     storage: &'a TypedStorage<C>,
@@ -50,6 +58,13 @@ impl<C: Schema, Q> Clone for Unwritten<'_, C, Q> {
 }
 
 impl<C: Schema, Q> Copy for Unwritten<'_, C, Q> {}
+
+impl<'a, C: Schema> Unwritten<'a, C, Entity<C>> {
+    #[inline(always)]
+    pub(crate) fn whole(storage: &'a TypedStorage<C>) -> Self {
+        Self { storage, written: PhantomData }
+    }
+}
 
 impl<'a, C: Schema, Q> Unwritten<'a, C, Q> {
     #[inline(always)]
@@ -69,8 +84,17 @@ impl<'a, C: Schema, Q: QueryData<C>> Unwritten<'a, C, Q> {
     where
         C: Has<T>,
     {
-        const { Terms::Many(&[Q::TERMS, Terms::One(C::INDEX, Access::Read)]).refuse_aliasing::<C>() };
-        self.storage.get(self.slots().find(entity.raw)?)
+        self.storage_to_read::<T>().get(self.slots().find(entity.raw)?)
+    }
+
+    /// The storage, of which the caller reads no values but those of `T`.
+    #[inline(always)]
+    pub(crate) fn storage_to_read<T: Component>(self) -> &'a TypedStorage<C>
+    where
+        C: Has<T>,
+    {
+        let () = Readable::<C, Q, &T>::CHECKED;
+        self.storage
     }
 
     /// The entity that has the unique component in `column`.
@@ -81,7 +105,7 @@ impl<'a, C: Schema, Q: QueryData<C>> Unwritten<'a, C, Q> {
 
     #[inline(always)]
     pub(crate) fn read<R: ReadOnly<C>>(self) -> Iter<'a, C, R> {
-        const { Terms::Many(&[Q::TERMS, R::TERMS]).refuse_aliasing::<C>() };
+        let () = Readable::<C, Q, R>::CHECKED;
         // SAFETY: `R` writes nothing, and reads nothing that `Q` writes.
         unsafe { Iter::new(Scan::new(self.storage, None), None) }
     }

@@ -39,9 +39,11 @@ impl<'a, C: Schema> Inspect<'a, C> {
         (0..C::components().len()).map(|index| storage.column(index).bytes())
     }
 
-    /// For each index, its name and its number of keys.
+    /// For each index, its name and its number of keys. A spatial index has one for each entity.
     pub fn indices(&self) -> impl Iterator<Item = (&'a str, usize)> + use<'a, C> {
-        self.0.core().indices().iter().map(|index| (&*index.name, index.key_count()))
+        let core = self.0.core();
+        let spatial = core.caches().iter().map(|cache| (&*cache.name, cache.pattern.count(core.storage())));
+        core.indices().iter().map(|index| (&*index.name, index.key_count())).chain(spatial)
     }
 
     /// The number of handlers that are subscribed, to the context, its groups or its entities.

@@ -1,7 +1,8 @@
-//! Recording changes for those who look at them later: collectors and trackers.
+//! Recording changes for those who look at them later: collectors, trackers and caches.
 //!
 //! `routes` says who must hear of each kind of change to each column, and `observers` tells them.
 
+mod cache;
 mod collectors;
 mod drained;
 mod kept;
@@ -11,6 +12,7 @@ mod routes;
 mod subscription;
 mod tracker;
 
+pub(crate) use cache::{Cache, Erased};
 pub(crate) use collectors::{CollectorEntry, CollectorSpec, Collectors};
 pub(crate) use drained::Drained;
 pub(crate) use kept::{Kept, Record};

@@ -2,6 +2,7 @@
 
 use alloc::sync::Arc;
 
+use super::cache::Cache;
 use super::collectors::Collectors;
 use super::routes::{Condition, ENTERED, Effect, HandlerRoute, LEFT, Route, Routes, Sink, UPDATED};
 use super::subscription::DropQueue;
@@ -48,12 +49,19 @@ pub(crate) struct Observers {
     pub(crate) collectors: Collectors,
     trackers: Vec<Marks>,
     spare_trackers: Vec<u32>,
+    caches: Vec<Cache>,
 }
 
 impl Observers {
     pub(crate) fn new(components: usize) -> Self {
         let columns = (0..=components).map(|_| Routes::default()).collect();
-        Self { columns, collectors: Collectors::default(), trackers: Vec::new(), spare_trackers: Vec::new() }
+        Self {
+            columns,
+            collectors: Collectors::default(),
+            trackers: Vec::new(),
+            spare_trackers: Vec::new(),
+            caches: Vec::new(),
+        }
     }
 
     #[inline]
@@ -69,6 +77,7 @@ impl Observers {
                 match *sink {
                     Sink::Collector(id) => self.collectors.note(id, entity, slot),
                     Sink::Tracker(id) => self.trackers[id as usize].mark(slot.block(), slot.bit()),
+                    Sink::Cache(id) => self.caches[id as usize].mark(slot.block(), slot.bit()),
                 }
             }
         }
@@ -142,6 +151,7 @@ impl Observers {
                     );
                     match *sink {
                         Sink::Collector(id) => self.collectors.note_blocks(id, blocks, &storage.slots),
+                        Sink::Cache(id) => blocks.for_each(|(block, mask)| self.caches[id as usize].mark(block, mask)),
                         Sink::Tracker(id) => {
                             blocks.for_each(|(block, mask)| self.trackers[id as usize].mark(block, mask))
                         }
@@ -284,12 +294,48 @@ impl Observers {
         &mut self.trackers[tracker.id as usize]
     }
 
-    /// Tells only the trackers of `column` that the slots of `blocks` have changed, as by a restore.
+    /// Tells only the trackers and caches of `column` that the slots of `blocks` have changed, as by a restore.
     pub(crate) fn mark_trackers(&mut self, column: usize, blocks: impl Iterator<Item = (usize, u64)> + Clone) {
         for (sink, _) in &*self.columns[column].sinks[Effect::Updated as usize] {
             if let Sink::Tracker(id) = *sink {
                 blocks.clone().for_each(|(block, mask)| self.trackers[id as usize].mark(block, mask));
             }
         }
+        self.mark_caches(column, blocks);
+    }
+
+    /// Returns its position.
+    pub(crate) fn add_cache(&mut self, cache: Cache) -> usize {
+        let sink = Sink::Cache(self.caches.len() as u32);
+        for column in cache.pattern.named().into_iter().map(usize::from) {
+            for effect in Effect::ALL.into_iter().filter(|&it| column == cache.column || it != Effect::Updated) {
+                self.columns[column].sinks[effect as usize].set(sink, Some(Route::always()));
+            }
+        }
+        self.caches.push(cache);
+        self.caches.len() - 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn caches(&self) -> &[Cache] {
+        &self.caches
+    }
+
+    #[inline]
+    pub(crate) fn mark_caches(&mut self, column: usize, blocks: impl Iterator<Item = (usize, u64)> + Clone) {
+        for (sink, _) in &*self.columns[column].sinks[Effect::Lost as usize] {
+            if let Sink::Cache(id) = *sink {
+                blocks.clone().for_each(|(block, mask)| self.caches[id as usize].mark(block, mask));
+            }
+        }
+    }
+
+    /// Tells the caches of `column` that its values may change before that is recorded.
+    pub(crate) fn outdate_caches(&mut self, column: usize) {
+        self.caches.iter_mut().filter(|cache| cache.column == column).for_each(Cache::outdate);
+    }
+
+    pub(crate) fn discard_caches(&mut self) {
+        self.caches.iter_mut().for_each(Cache::discard);
     }
 }

@@ -76,6 +76,7 @@ impl Condition {
 pub(super) enum Sink {
     Collector(u32),
     Tracker(u32),
+    Cache(u32),
 }
 
 /// For which entities a sink must hear of one effect on one column.

@@ -90,6 +90,15 @@ impl Terms {
         }
     }
 
+    /// For the terms of a query, followed by those that are read through its `Others`.
+    #[track_caller]
+    pub(crate) const fn refuse_reading_written<C: Schema>(&self) {
+        if let Some(index) = self.repeated(true) {
+            let fix = "` cannot be read through `others`, because the query writes it. Write the results to another component and apply them in a second query, or use `modify_many`.";
+            ConstText::refuse(&["`", C::COMPONENTS[index].name(), fix]);
+        }
+    }
+
     #[track_caller]
     pub(crate) const fn refuse_repeats<C: Schema>(&self) {
         if let Some(index) = self.repeated(false) {

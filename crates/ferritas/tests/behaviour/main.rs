@@ -24,6 +24,7 @@ mod queries;
 mod queued_edits;
 mod reactive;
 mod retains;
+mod spatial;
 mod support;
 mod swaps;
 mod threads;

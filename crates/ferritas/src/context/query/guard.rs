@@ -97,10 +97,10 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
         self.writes.begin(shape_of::<C, Q>());
         let Writes { context, filter, open, reach, earlier_reach } = &mut self.writes;
         *earlier_reach = (*earlier_reach).max(*reach);
-        let (storage, indices) = context.typed_storage_and_indices();
+        let (storage, registries) = context.typed_storage_and_registries();
         let (items, unwritten) =
             fetch::split(storage, filter.as_ref(), if open.is_some() { Some(reach) } else { None });
-        (items, Others::new(unwritten, indices))
+        (items, Others::new(unwritten, registries))
     }
 
     /// As [`Iter::par_for_each`].

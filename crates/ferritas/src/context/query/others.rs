@@ -1,8 +1,9 @@
 //! Reading while a query writes.
 
 use crate::context::accessors::Finds;
-use crate::fetch::{Iter, QueryData, ReadOnly, Unwritten};
-use crate::index::{Index, Indices, KeyLike, Lookup, declared, refuse_several, sole_declared};
+use crate::context::read_access::{Lend, Lent, ReadAccess, Registries};
+use crate::fetch::{Iter, QueryData, ReadOnly, Readable, Unwritten};
+use crate::index::{Index, KeyLike, Lookup, declared, refuse_several, sole_declared};
 use crate::schema::{Component, Entity, Has, Indexed, Schema, Unique};
 
 /// Reads any entity while the query `Q` writes; see [`Query::split`](super::Query::split).
@@ -11,7 +12,7 @@ use crate::schema::{Component, Entity, Has, Indexed, Schema, Unique};
 pub struct Others<'a, C: Schema, Q> {
     values: Unwritten<'a, C, Q>,
     /// A query never writes a key.
-    indices: &'a Indices,
+    registries: Registries<'a>,
 }
 
 impl<C: Schema, Q> Clone for Others<'_, C, Q> {
@@ -24,8 +25,8 @@ impl<C: Schema, Q> Copy for Others<'_, C, Q> {}
 
 impl<'a, C: Schema, Q: QueryData<C>> Others<'a, C, Q> {
     #[inline(always)]
-    pub(super) fn new(values: Unwritten<'a, C, Q>, indices: &'a Indices) -> Self {
-        Self { values, indices }
+    pub(super) fn new(values: Unwritten<'a, C, Q>, registries: Registries<'a>) -> Self {
+        Self { values, registries }
     }
 
     /// As [`Context::contains`](crate::Context::contains).
@@ -49,6 +50,7 @@ impl<'a, C: Schema, Q: QueryData<C>> Others<'a, C, Q> {
     where
         C: Has<T>,
     {
+        let () = Readable::<C, Q, &T>::CHECKED;
         self.values.get(entity)
     }
 
@@ -58,12 +60,14 @@ impl<'a, C: Schema, Q: QueryData<C>> Others<'a, C, Q> {
     where
         C: Has<T>,
     {
+        let () = Readable::<C, Q, &T>::CHECKED;
         self.get(self.values.unique_entity(C::INDEX)?)
     }
 
     /// As [`Context::read`](crate::Context::read).
     #[inline]
     pub fn read<R: ReadOnly<C>>(self) -> Iter<'a, C, R> {
+        let () = Readable::<C, Q, R>::CHECKED;
         self.values.read()
     }
 
@@ -79,7 +83,18 @@ impl<'a, C: Schema, Q: QueryData<C>> Others<'a, C, Q> {
     /// As [`Context::lookup`](crate::Context::lookup).
     #[track_caller]
     pub fn lookup<K: 'static>(self, index: Index<C, K>, key: &(impl KeyLike<K> + ?Sized)) -> Lookup<'a, C> {
-        index.lookup(self.indices, self.values.slots(), key)
+        index.lookup(self.registries.indices, self.values.slots(), key)
+    }
+}
+
+impl<C: Schema, Q: QueryData<C>> ReadAccess<C> for Others<'_, C, Q> {}
+
+impl<C: Schema, Q: QueryData<C>> Lend<C> for Others<'_, C, Q> {
+    type Writes = Q;
+
+    #[inline(always)]
+    fn lend(&self) -> Lent<'_, C, Q> {
+        Lent { values: self.values, registries: self.registries }
     }
 }
 
@@ -89,7 +104,7 @@ impl<C: Schema, Q> Finds<C> for Others<'_, C, Q> {
     where
         C: Has<T>,
     {
-        const { declared::<C, T, N>() }.lookup(self.indices, self.values.slots(), key)
+        const { declared::<C, T, N>() }.lookup(self.registries.indices, self.values.slots(), key)
     }
 
     #[inline]
@@ -97,7 +112,7 @@ impl<C: Schema, Q> Finds<C> for Others<'_, C, Q> {
     where
         C: Has<T>,
     {
-        sole_declared::<C, T, N>(self.indices, self.values.slots(), key)
+        sole_declared::<C, T, N>(self.registries.indices, self.values.slots(), key)
     }
 }
 

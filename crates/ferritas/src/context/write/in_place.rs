@@ -77,6 +77,7 @@ impl Core {
 
     pub(in crate::context) fn mark_unreported(&mut self, column: usize) {
         self.unreported.push(column);
+        self.observers.outdate_caches(column);
         self.alert |= UNREPORTED;
     }
 

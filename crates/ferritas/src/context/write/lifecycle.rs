@@ -53,6 +53,8 @@ impl Call<'_> {
         // It leaves its groups before the first removal, so that losing a component enters no group.
         self.notify(Operation::Destroy, &writes);
         self.core.storage.slots.hide(slot);
+        // A handler may have read a cache while the entity was still in it.
+        writes.iter().for_each(|it| self.core.observers.mark_caches(it.column, [(it.block, it.mask)].into_iter()));
         self.core.destroying = true;
         writes[1..].iter().for_each(|write| self.strip(slot, write.column));
         if self.core.path(self.core.lifecycle, || false) == Path::General {
