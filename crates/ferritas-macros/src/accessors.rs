@@ -6,6 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Data, GenericParam, Ident, Member, Visibility};
 
+use crate::attributes::Index;
 use crate::component::{Component, field_name, is_phantom};
 use crate::errors::Errors;
 use crate::reserved;
@@ -274,19 +275,25 @@ impl Accessors<'_> {
         (parameters, quote!(#name { #values }))
     }
 
+    /// What the name of a lookup ends in, if its index is one of `count` of its kind, and the type of its key.
+    fn suffix_and_key(&self, index: &Index, count: usize) -> (String, TokenStream) {
+        let (suffix, key) = match &index.field {
+            Some((Member::Unnamed(_), key)) if count == 1 => (String::new(), key),
+            Some((member, key)) => (format!("_{}", field_name(member)), key),
+            None => (String::new(), &self.component.ty),
+        };
+        (suffix, self.without_self(key.to_token_stream()))
+    }
+
     fn lookups(&self) -> TokenStream {
         let Component { input, library, attributes, ty, .. } = self.component;
-        if attributes.indices.is_empty() {
+        if attributes.indices.is_empty() && attributes.ordered_indices.is_empty() {
             return quote!();
         }
         let (parameters, bounds) = self.generics();
         let mut methods = TokenStream::new();
         for (nth, index) in attributes.indices.iter().enumerate() {
-            let (suffix, key) = match &index.field {
-                Some((Member::Unnamed(_), key)) if attributes.indices.len() == 1 => (String::new(), key),
-                Some((member, key)) => (format!("_{}", field_name(member)), key),
-                None => (String::new(), ty),
-            };
+            let (suffix, key) = self.suffix_and_key(index, attributes.indices.len());
             let (call, doc, result) = if index.primary {
                 ("entity_with", "The entity that has this key.", quote!(::core::option::Option<#library::Entity<__C>>))
             } else {
@@ -294,13 +301,24 @@ impl Accessors<'_> {
             };
             let Some(name) = self.ident(&format!("{call}_{}{suffix}", self.stem), true) else { continue };
             let call = if index.primary { quote!(one) } else { quote!(all) };
-            let key = self.without_self(key.to_token_stream());
             let signature = quote! {
                 fn #name<#parameters>(&self, key: &(impl #library::KeyLike<#key> + ?::core::marker::Sized)) -> #result
                 where #bounds __C: #library::Has<#ty>
             };
             let body = quote!(#library::__private::Finds::<__C>::#call::<#ty, #nth>(self, key));
             methods.extend(quote!(#[doc = #doc] #[inline] #signature { #body }));
+        }
+        for (nth, index) in (attributes.indices.len()..).zip(&attributes.ordered_indices) {
+            let (suffix, key) = self.suffix_and_key(index, attributes.ordered_indices.len());
+            let Some(name) = self.ident(&format!("entities_by_{}{suffix}", self.stem), true) else { continue };
+            // `for` defers a missing `Ord`, so that it is reported once, for the index.
+            methods.extend(quote! {
+                #[doc = "The entities whose keys are in `range`, the least first. `..` is all of them."]
+                #[inline]
+                fn #name<#parameters>(&self, range: impl ::core::ops::RangeBounds<#key>) -> #library::OrderedLookup<'_, __C, #key>
+                where #bounds __C: #library::Has<#ty>, for<'__a> #key: ::core::cmp::Ord
+                { #library::__private::ordered_lookup::<__C, #ty, #key>(self, #nth, range) }
+            });
         }
         let (visibility, name) = (&input.vis, format_ident!("{}Lookups", input.ident));
         let doc = format!("Finds entities by their [`{}`].", input.ident.unraw());

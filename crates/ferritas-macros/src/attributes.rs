@@ -31,10 +31,11 @@ pub struct Attributes {
     pub priority: Option<Expr>,
     pub cleanup: Option<Ident>,
     pub indices: Vec<Index>,
+    pub ordered_indices: Vec<Index>,
 }
 
-const KNOWN: &str = "`unique`, `event`, `cleanup`, `index`, `primary_index`, `key`, `transient`, `name`, `alias`, \
-                     `checksum`, `accessor`, `prefix`, `no_accessors` or `crate`";
+const KNOWN: &str = "`unique`, `event`, `cleanup`, `index`, `primary_index`, `ordered_index`, `key`, `transient`, \
+                     `name`, `alias`, `checksum`, `accessor`, `prefix`, `no_accessors` or `crate`";
 
 /// Text that becomes a part of the accessors' names.
 fn word(text: LitStr) -> Result<LitStr> {
@@ -75,10 +76,16 @@ impl Attributes {
                             "a float cannot be a key, since it is neither `Eq` nor `Hash`; use an integer, or mark \
                              the struct `#[component(key)]` and compute one in `Context::add_index`",
                         )),
-                        "index" | "primary_index" => {
+                        "ordered_index" if is_float(&field.ty) => Err(meta.error(
+                            "a float cannot be a key, since it is not `Ord`; use an integer, or a wrapper such as \
+                             `ordered_float::OrderedFloat`",
+                        )),
+                        "index" | "primary_index" | "ordered_index" => {
                             this.add_index(option, meta, Some((member.clone(), field.ty.clone())))
                         }
-                        _ => Err(meta.error("a field takes only `index` or `primary_index`; put this on the struct")),
+                        _ => Err(meta.error(
+                            "a field takes only `index`, `primary_index` or `ordered_index`; put this on the struct",
+                        )),
                     });
                 }
             }
@@ -104,7 +111,7 @@ impl Attributes {
             "transient" => once(&mut self.transient, bare(option, meta)?, meta),
             "key" => once(&mut self.key, bare(option, meta)?, meta),
             "no_accessors" => once(&mut self.no_accessors, bare(option, meta)?, meta),
-            "index" | "primary_index" => self.add_index(option, meta, None),
+            "index" | "primary_index" | "ordered_index" => self.add_index(option, meta, None),
             "name" => once(&mut self.name, not_empty(text(option, meta)?)?, meta),
             "accessor" => once(&mut self.accessor, word(not_empty(text(option, meta)?)?)?, meta),
             "prefix" => once(&mut self.prefix, word(text(option, meta)?)?, meta),
@@ -134,10 +141,14 @@ impl Attributes {
 
     fn add_index(&mut self, option: &str, meta: &ParseNestedMeta, field: Option<(Member, Type)>) -> Result<()> {
         let member = |field: &Option<(Member, Type)>| field.as_ref().map(|field| field.0.clone());
-        if self.indices.iter().any(|index| member(&index.field) == member(&field)) {
-            return Err(meta.error("this already has an index; keep either `index` or `primary_index`"));
+        let (indices, repeated) = match option {
+            "ordered_index" => (&mut self.ordered_indices, "this already has an ordered index; remove one"),
+            _ => (&mut self.indices, "this already has an index; keep either `index` or `primary_index`"),
+        };
+        if indices.iter().any(|index| member(&index.field) == member(&field)) {
+            return Err(meta.error(repeated));
         }
-        self.indices.push(Index { field, primary: option == "primary_index", span: bare(option, meta)? });
+        indices.push(Index { field, primary: option == "primary_index", span: bare(option, meta)? });
         Ok(())
     }
 
@@ -147,6 +158,11 @@ impl Attributes {
                            out of step; use `cleanup = remove`, or drop `transient`";
             errors.on(mode, message);
         }
+        if let (Some(_), Some(index)) = (self.no_accessors, self.ordered_indices.first()) {
+            let message = "an ordered index is asked through an accessor, but `no_accessors` turns those off; remove \
+                           that, or use `key` and an `OrderedIndex`";
+            errors.at(index.span, message);
+        }
         if let (Some(_), Some(option)) = (self.no_accessors, self.accessor.as_ref().or(self.prefix.as_ref())) {
             errors.on(option, "this names accessors, but `no_accessors` turns them off; remove one of the two");
         }
@@ -154,6 +170,6 @@ impl Attributes {
 
     /// Where the component is marked as a key, or as something that implies it.
     pub fn key_span(&self) -> Option<Span> {
-        self.key.or(self.indices.first().map(|index| index.span))
+        self.key.or(self.indices.first().or(self.ordered_indices.first()).map(|index| index.span))
     }
 }

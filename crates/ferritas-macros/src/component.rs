@@ -43,7 +43,7 @@ impl<'a> Component<'a> {
         let is_flag = matches!(&input.data, Data::Struct(data) if data.fields.iter().all(is_phantom));
         if let Some(span) = attributes.key_span().filter(|_| is_flag) {
             errors.at(span, "a flag has no value to be a key; select its entities with a matcher");
-            (attributes.key, attributes.indices) = (None, Vec::new());
+            (attributes.key, attributes.indices, attributes.ordered_indices) = Default::default();
         }
         if let Some(prefix) = attributes.prefix.as_ref().filter(|_| !is_flag) {
             errors.on(prefix, "only a flag has a prefix, and this component has data; rename it with `accessor`");
@@ -59,10 +59,13 @@ impl<'a> Component<'a> {
             if attributes.key_span().or(attributes.event).is_some() {
                 bounds.push(parse_quote!(#ty: ::core::clone::Clone));
             }
-            for index in &attributes.indices {
+            let hashed = attributes.indices.iter().map(|index| (index, quote!(::core::hash::Hash + ::core::cmp::Eq)));
+            for (index, lookup) in
+                hashed.chain(attributes.ordered_indices.iter().map(|index| (index, quote!(::core::cmp::Ord))))
+            {
                 let key = index.field.as_ref().map_or(&ty, |field| &field.1);
                 bounds.push(parse_quote! {
-                    #key: ::core::hash::Hash + ::core::cmp::Eq + ::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync
+                    #key: #lookup + ::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync
                 });
             }
         }
@@ -104,6 +107,12 @@ impl<'a> Component<'a> {
             let field = option(field.as_ref().map(|field| field_name(&field.0).into_token_stream()));
             quote!(#library::__private::declare_index::<Self, #nth>(#field, #primary))
         });
+        let indices = indices.chain(attributes.ordered_indices.iter().map(|Index { field, span, .. }| {
+            let name = option(field.as_ref().map(|field| field_name(&field.0).into_token_stream()));
+            let key = field.as_ref().map_or(quote!(this), |(member, _)| quote!(&this.#member));
+            let table = quote_spanned!(*span=> ordered_table::<Self, _>);
+            quote!(#library::__private::declare_ordered_index(#name, |column, _| #library::__private::#table(column, |this| #key)))
+        }));
         let access = if attributes.key_span().is_some() { quote!(Keyed) } else { quote!(InPlace) };
         let body = quote! {
             type Access = #library::__private::#access;

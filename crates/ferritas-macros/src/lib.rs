@@ -38,6 +38,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `event`, `event(priority = N)` | listeners can follow it; it must be `Clone` |
 /// | `cleanup = remove`, `cleanup = destroy` | at the end of each frame it is removed, or its entity destroyed |
 /// | `index`, `primary_index` | entities are found by it, or by the field so marked; a primary key does not repeat |
+/// | `ordered_index` | entities are sorted by it, or by the field so marked: `entities_by_health(..20)` |
 /// | `key` | indices may depend on it, so it is never borrowed mutably; it must be `Clone`; an index implies it |
 /// | `transient` | snapshots, saves and checksums leave it out: for views and caches |
 /// | `name = "…"` | its name in errors, tools and saves |

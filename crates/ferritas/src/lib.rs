@@ -30,7 +30,7 @@
 //! | declare data | [`#[derive(Component)]`](derive@Component), [`context!`], [`#[derive(Contexts)]`](derive@Contexts) |
 //! | create and edit entities | [`Context`], [`EntityMut`] |
 //! | select and iterate | [`Matcher`], [`Group`], [`Context::query`], [`Context::read`] |
-//! | find by value | [`Context::entities_with`], [`Context::add_index`] |
+//! | find by value | [`Context::entities_with`], [`Context::add_index`], [`OrderedIndex`] |
 //! | find by place | [`spatial::SpatialIndex`] |
 //! | react to changes | [`Reactive`], [`Collector`], [`Context::listen`], [`Context::on`] |
 //! | tell other systems | [`Messages`] |
@@ -82,11 +82,12 @@ mod util;
 
 pub use context::{
     AnyContext, Batch, Bundle, Collector, Context, Contexts, CopyComponents, Edits, EntityBuilder, EntityMut,
-    EntityRef, Event, Inbox, Includes, Listen, Members, On, Others, Query, ReadAccess, Shared, Trigger, Visitor,
+    EntityRef, Event, Inbox, Includes, Listen, Members, On, OrderedIndex, Others, Query, ReadAccess, Shared, Trigger,
+    Visitor,
 };
 pub use ferritas_macros::{Component, Contexts};
 pub use fetch::{Iter, QueryData, QueryItem, ReadOnly, Tracked, With, Without};
-pub use index::{Index, KeyLike, Keys, Lookup};
+pub use index::{Index, KeyLike, Keys, Lookup, OrderedLookup};
 pub use matching::{Group, Matcher, Selection};
 pub use message::Messages;
 pub use observe::Subscription;
@@ -120,7 +121,7 @@ pub mod __private {
 
     pub use crate::context::accessors::*;
     pub use crate::context::{IsContext, StateField};
-    pub use crate::index::declare_index;
+    pub use crate::index::{declare_index, declare_ordered_index, ordered_table};
     pub use crate::schema::component::{Cleanup, InPlace, Keyed, Meta, copy_key};
     pub use crate::schema::kind::{Local, SetMember, Threaded, check_schema, thread_safe};
     pub use crate::schema::probe::{Abilities, Lacking, Probe};

@@ -1,12 +1,15 @@
 //! What generated accessors call. Each accessor is a default method that needs one of these traits.
 #![doc(hidden)]
 
+use core::ops::RangeBounds;
+
 use super::Context;
 use super::builder::EntityBuilder;
 use super::entity_ref::{EntityMut, EntityRef};
+use super::read_access::{Lend, Lent};
 use super::refusal::Verb;
 use super::unique::no_unique;
-use crate::index::{KeyLike, Keys, Lookup, declared, sole_declared};
+use crate::index::{KeyLike, Keys, Lookup, OrderedLookup, declared, first_declared, sole_declared};
 use crate::schema::{Component, Entity, Flag, Has, Indexed, Key, Schema, Unique, fail};
 
 /// The types that carry the accessors of an ordinary component.
@@ -65,8 +68,19 @@ pub trait Owns<T> {
     fn owner(&self) -> Option<Entity<Self::Schema>>;
 }
 
+/// Asks the `nth` index of `T`, which is ordered by `K`.
+#[inline]
+pub fn ordered_lookup<C: Has<T>, T: Component, K: Ord + 'static>(
+    context: &(impl Finds<C> + ?Sized),
+    nth: usize,
+    range: impl RangeBounds<K>,
+) -> OrderedLookup<'_, C, K> {
+    let Lent { values, registries } = context.lend();
+    OrderedLookup::new(registries.indices, values.slots(), const { first_declared::<C>(C::INDEX) } + nth, 0, range)
+}
+
 /// The types that carry named lookups. `N` counts the indices of `T`.
-pub trait Finds<C: Schema> {
+pub trait Finds<C: Schema>: Lend<C> {
     fn all<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Lookup<'_, C>
     where
         C: Has<T>;

@@ -1,13 +1,11 @@
 //! Making indices, and asking them.
 
 use core::any::Any;
-use core::hash::{BuildHasher, Hash};
-
-use foldhash::fast::FixedState;
+use core::hash::Hash;
 
 use super::{Context, Core};
 use crate::index::{
-    AnyTable, Found, HashedTable, Index, KeyLike, Keys, Lookup, declared, refuse_several, sole_declared,
+    AnyTable, Found, HashedTable, Index, KeyLike, Keys, Lookup, declared, fingerprint, refuse_several, sole_declared,
 };
 use crate::matching::{Matcher, Pattern};
 use crate::observe::Cache;
@@ -81,7 +79,7 @@ impl<C: Schema> Context<C> {
         K: Hash + Eq + Clone + Send + Sync + 'static,
         I: IntoIterator<Item = K>,
     {
-        let fingerprint = FixedState::default().hash_one((&matcher, Any::type_id(&keys))) as u32;
+        let fingerprint = fingerprint(&matcher.pattern, Any::type_id(&keys));
         let table = HashedTable::<K>::boxed(
             false,
             Box::new(move |values, found| keys(Keys::new(values)).into_iter().for_each(|key| found(Found::Owned(key)))),
@@ -98,7 +96,12 @@ impl<C: Schema> Context<C> {
 }
 
 impl Core {
-    fn add_index(&mut self, pattern: Pattern, fingerprint: u32, table: Box<dyn AnyTable>) -> Result<usize, Error> {
+    pub(super) fn add_index(
+        &mut self,
+        pattern: Pattern,
+        fingerprint: u32,
+        table: Box<dyn AnyTable>,
+    ) -> Result<usize, Error> {
         self.call(|call| {
             let core = &mut *call.core;
             let position = core.indices.add(pattern, fingerprint, table, &core.storage);

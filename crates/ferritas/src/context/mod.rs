@@ -17,6 +17,7 @@ mod events;
 mod groups;
 mod indices;
 mod names;
+mod ordered_index;
 mod query;
 mod read_access;
 mod refusal;
@@ -41,6 +42,7 @@ pub use events::{Batch, Collector, CollectorId, Edits, Event, Inbox, Listen, On,
 pub use groups::Members;
 #[cfg(feature = "persist")]
 pub(crate) use names::Names;
+pub use ordered_index::OrderedIndex;
 pub use query::{Others, Query};
 pub(crate) use read_access::Lent;
 pub use read_access::ReadAccess;

@@ -1,9 +1,12 @@
-//! The entities of each key of a hashed index, without the keys themselves.
+//! The entities of each key of an index, without the keys themselves.
+
+use core::iter::{Copied, Flatten};
+use core::slice;
 
 use smallvec::SmallVec;
 
 use super::table::Holder;
-use crate::util::bits::{locate, ones};
+use crate::util::bits::{Ones, locate, ones};
 use crate::util::prelude::*;
 
 const NONE: u32 = u32::MAX;
@@ -19,6 +22,7 @@ pub(super) struct Span {
 
 /// The members of one key, sorted by number, so that their order does not depend on their history.
 pub(super) struct Bucket {
+    /// Of its key, if the index is hashed.
     pub(super) hash: u64,
     pub(super) len: u32,
     /// While a change of a primary index is checked: the position of the entity that is to have the key.
@@ -50,7 +54,27 @@ impl Bucket {
     }
 
     fn first(&self) -> Option<usize> {
-        self.spans.first().and_then(|span| ones(span.word as usize, span.mask).next())
+        self.into_iter().next()
+    }
+}
+
+impl IntoIterator for Span {
+    type Item = usize;
+    type IntoIter = Ones;
+
+    #[inline]
+    fn into_iter(self) -> Ones {
+        ones(self.word as usize, self.mask)
+    }
+}
+
+impl<'a> IntoIterator for &'a Bucket {
+    type Item = usize;
+    type IntoIter = Flatten<Copied<slice::Iter<'a, Span>>>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.spans.iter().copied().flatten()
     }
 }
 

@@ -8,7 +8,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::buckets::{Bucket, Buckets};
-use super::table::{AnyTable, Holder, Values, entity};
+use super::table::{AnyTable, Found, Holder, KeyFn, Values, declared_key, entity};
 use crate::schema::component::IndexDecl;
 use crate::schema::{Indexed, RawEntity};
 use crate::storage::Slots;
@@ -33,36 +33,12 @@ impl<K: Borrow<Q>, Q: Hash + Eq + ?Sized> KeyLike<K> for Q {}
 /// The `N`th index of `T`, which is keyed on `field` or on the whole component.
 #[doc(hidden)]
 pub const fn declare_index<T: Indexed<N>, const N: usize>(field: Option<&'static str>, primary: bool) -> IndexDecl {
-    IndexDecl { field, primary, make: declared_table::<T, N> }
+    IndexDecl { field, primary, ordered: false, make: declared_table::<T, N> }
 }
 
 fn declared_table<T: Indexed<N>, const N: usize>(column: usize, primary: bool) -> Box<dyn Any> {
-    Box::new(HashedTable::<T::Key>::boxed(
-        primary,
-        Box::new(move |values, found| {
-            if let Some(value) = values(column).and_then(|value| value.downcast::<T>()) {
-                found(Found::Borrowed(value.key()));
-            }
-        }),
-    ))
+    Box::new(HashedTable::boxed(primary, declared_key(column, <T as Indexed<N>>::key)))
 }
-
-/// A key as a key function finds it. A borrowed one is cloned only if the index lacks it.
-pub(crate) enum Found<'a, K> {
-    Borrowed(&'a K),
-    Owned(K),
-}
-
-impl<K> Found<'_, K> {
-    fn get(&self) -> &K {
-        match self {
-            Self::Borrowed(key) => key,
-            Self::Owned(key) => key,
-        }
-    }
-}
-
-type KeyFn<K> = Box<dyn for<'a> Fn(Values<'a>, &mut dyn FnMut(Found<'_, K>)) + Send + Sync>;
 
 /// Leads from a key to its bucket. In a primary index it is the key's entity while there is one, which
 /// spares a lookup a second cache miss; the bucket is then that entity's.
@@ -147,10 +123,7 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for HashedTable<K> {
             if let Some(entry) = entries.find(hash, |entry| entry.key == *key.get()) {
                 return buckets.prepare(entry.link.bucket(buckets));
             }
-            let key = match key {
-                Found::Borrowed(key) => key.clone(),
-                Found::Owned(key) => key,
-            };
+            let key = key.into_owned();
             // Where keys come and go, a table more than half full doubles at some late, random frame, when
             // the marks of removed keys have piled up. Better now.
             if buckets.has_spare() && entries.len() >= entries.num_buckets() * 7 / 16 {

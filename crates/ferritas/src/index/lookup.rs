@@ -72,13 +72,8 @@ impl<C: Schema, K: 'static> Index<C, K> {
     #[inline]
     #[track_caller]
     fn table(self, indices: &Indices) -> (&IndexEntry, &HashedTable<K>) {
-        if let Some(entry) = indices.list.get(self.position)
-            && entry.fingerprint == self.fingerprint
-            && let Some(table) = entry.table.downcast()
-        {
-            return (entry, table);
-        }
-        foreign_index(C::NAME)
+        let Some(found) = indices.table(self.position, self.fingerprint) else { foreign_index(C::NAME) };
+        found
     }
 
     #[inline]
@@ -103,12 +98,17 @@ fn foreign_index(context: &str) -> ! {
 
 /// The `N`th index that `T` declares.
 pub(crate) const fn declared<C: Has<T>, T: Indexed<N>, const N: usize>() -> Index<C, T::Key> {
-    let (mut position, mut earlier) = (N, 0);
-    while earlier < C::INDEX {
+    Index::new(first_declared::<C>(C::INDEX) + N, 0)
+}
+
+/// The position of the first index that the component in `column` declares.
+pub(crate) const fn first_declared<C: Schema>(column: usize) -> usize {
+    let (mut position, mut earlier) = (0, 0);
+    while earlier < column {
         position += C::COMPONENTS[earlier].indices.len();
         earlier += 1;
     }
-    Index::new(position, 0)
+    position
 }
 
 /// The one entity that has `key` in the `N`th index that `T` declares.
@@ -212,7 +212,7 @@ fn several(context: &str, count: usize, condition: &str) -> Error {
 
 #[track_caller]
 pub(crate) const fn refuse_several<T: Indexed>() {
-    if T::META.indices.len() > 1 {
+    if matches!(T::META.indices, [_, second, ..] if !second.ordered) {
         let fix = "` has several indices. Say which with a named lookup, as in `entities_with_seat_row`.";
         ConstText::refuse(&["`", T::NAME, fix]);
     }

@@ -5,13 +5,17 @@
 mod buckets;
 mod hashed;
 mod lookup;
+mod ordered;
 mod registry;
+mod sorted_keys;
 mod table;
 mod tagged;
 
-pub(crate) use hashed::{Found, HashedTable};
+pub(crate) use hashed::HashedTable;
 pub use hashed::{KeyLike, declare_index};
 pub use lookup::{Index, Keys, Lookup};
-pub(crate) use lookup::{declared, only, refuse_several, sole_declared};
-pub(crate) use registry::{Indices, Revisions};
-pub(crate) use table::{AnyTable, Holder};
+pub(crate) use lookup::{declared, first_declared, only, refuse_several, sole_declared};
+pub(crate) use ordered::OrderedTable;
+pub use ordered::{OrderedLookup, declare_ordered_index, ordered_table};
+pub(crate) use registry::{Indices, Revisions, fingerprint};
+pub(crate) use table::{AnyTable, Found, Holder};

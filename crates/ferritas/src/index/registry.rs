@@ -1,5 +1,10 @@
 //! The indices of one context, and the change that they have pending.
 
+use core::any::TypeId;
+use core::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
 use super::table::{AnyTable, Holder, UNBORN, Values, entity};
 use super::tagged::TaggedTable;
 use crate::matching::Pattern;
@@ -15,6 +20,11 @@ pub(crate) struct Revisions(Vec<Vec<u64>>);
 /// Calls its second argument with the components of the entity that has a number, if one has.
 type WithValues<'a> = &'a dyn Fn(usize, &mut dyn FnMut(Option<Values<'_>>));
 
+/// Tells an index that was added, by its members and the type of its function, from one of another context.
+pub(crate) fn fingerprint(pattern: &Pattern, function: TypeId) -> u32 {
+    FixedState::default().hash_one((pattern, function)) as u32
+}
+
 pub(crate) struct IndexEntry {
     pub(crate) name: String,
     /// The entities that it covers.
@@ -22,9 +32,9 @@ pub(crate) struct IndexEntry {
     primary: bool,
     /// Whether its keys follow from simulated state alone, so that a snapshot's revisions still hold after a restore.
     simulated: bool,
-    /// Of the matcher and the key function, to tell an index of another context. Zero if declared.
-    pub(super) fingerprint: u32,
-    pub(super) table: TaggedTable,
+    /// Zero if declared.
+    fingerprint: u32,
+    table: TaggedTable,
     /// The numbers of the entities in the pending change.
     pending: Vec<usize>,
     revisions: Vec<u64>,
@@ -89,7 +99,7 @@ impl Conflict<'_> {
 
 pub(crate) struct Indices {
     /// Those that components declare, in their order, and then those that were added.
-    pub(super) list: Vec<IndexEntry>,
+    list: Vec<IndexEntry>,
     /// For each column, and last for an entity's existence: the positions of the indices that depend on it.
     by_column: Box<[Vec<usize>]>,
     /// The positions of those that have a change pending.
@@ -104,6 +114,7 @@ impl Indices {
         for (info, declared) in schema.components.iter().flat_map(|info| info.indices.iter().map(move |it| (info, it)))
         {
             let name = declared.field.map_or(info.name().to_owned(), |field| format!("{}.{field}", info.name()));
+            let name = if declared.ordered { format!("ordered by {name}") } else { name };
             let table = (declared.make)(info.index(), declared.primary).downcast().expect("it makes a boxed table");
             by_column[info.index()].push(list.len());
             let entry = IndexEntry::new(name, Pattern::having(info.index()), declared.primary, 0, *table);
@@ -114,6 +125,13 @@ impl Indices {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &IndexEntry> {
         self.list.iter()
+    }
+
+    /// The index that a handle names, unless that is of another context.
+    #[inline(always)]
+    pub(super) fn table<T: 'static>(&self, position: usize, fingerprint: u32) -> Option<(&IndexEntry, &T)> {
+        let entry = self.list.get(position).filter(|entry| entry.fingerprint == fingerprint)?;
+        Some((entry, entry.table.downcast()?))
     }
 
     #[inline]

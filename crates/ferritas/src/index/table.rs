@@ -2,11 +2,48 @@
 
 use core::any::Any;
 
-use crate::schema::{ComponentRef, RawEntity};
+use crate::schema::{Component, ComponentRef, RawEntity};
 use crate::storage::Slots;
+use crate::util::prelude::*;
 
 /// The components of an entity as they will be after a change, by lookup index.
 pub(crate) type Values<'a> = &'a dyn Fn(usize) -> Option<ComponentRef<'a>>;
+
+/// A key as a key function finds it. A borrowed one is cloned only if the index lacks it.
+pub(crate) enum Found<'a, K> {
+    Borrowed(&'a K),
+    Owned(K),
+}
+
+impl<K> Found<'_, K> {
+    pub(super) fn get(&self) -> &K {
+        match self {
+            Self::Borrowed(key) => key,
+            Self::Owned(key) => key,
+        }
+    }
+
+    pub(super) fn into_owned(self) -> K
+    where
+        K: Clone,
+    {
+        match self {
+            Self::Borrowed(key) => key.clone(),
+            Self::Owned(key) => key,
+        }
+    }
+}
+
+pub(super) type KeyFn<K> = Box<dyn for<'a> Fn(Values<'a>, &mut dyn FnMut(Found<'_, K>)) + Send + Sync>;
+
+/// The key function of an index that the component in `column` declares.
+pub(super) fn declared_key<T: Component, K>(column: usize, key: impl Fn(&T) -> &K + Send + Sync + 'static) -> KeyFn<K> {
+    Box::new(move |values, found| {
+        if let Some(value) = values(column).and_then(|value| value.downcast::<T>()) {
+            found(Found::Borrowed(key(value)));
+        }
+    })
+}
 
 /// Stands for the number of an entity that is yet to be spawned.
 pub(super) const UNBORN: usize = usize::MAX;

@@ -48,6 +48,8 @@ pub struct IndexDecl {
     /// The field that it is keyed on, if not the whole component.
     pub(crate) field: Option<&'static str>,
     pub(crate) primary: bool,
+    /// A component lists these after its hashed indices.
+    pub(crate) ordered: bool,
     /// Makes its table, whose type only the module `index` knows.
     pub(crate) make: fn(column: usize, primary: bool) -> Box<dyn Any>,
 }
@@ -94,7 +96,7 @@ pub trait Listenable: Component + Clone {
     const USE_THE_EVENT_ATTRIBUTE_INSTEAD: ();
 }
 
-/// A component that an index may be keyed on: `#[component(key)]`, `index` or `primary_index`.
+/// A component that an index may be keyed on: `#[component(key)]`, `index`, `primary_index` or `ordered_index`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a key, so an index cannot depend on it",
     note = "mark it `#[component(key)]`"

@@ -2,10 +2,7 @@
 
 use core::any::Any;
 use core::fmt;
-use core::hash::BuildHasher;
 use core::marker::PhantomData;
-
-use foldhash::fast::FixedState;
 
 use super::area::{Ball, Bounds};
 use super::coordinate::Coordinate;
@@ -13,6 +10,7 @@ use super::search::{Places, Search};
 use super::tree::Tree;
 use crate::context::{Context, Lent, ReadAccess};
 use crate::fetch::Readable;
+use crate::index::fingerprint;
 use crate::matching::Matcher;
 use crate::observe::{Cache, Erased};
 use crate::schema::{Component, Has, OrPanic, Schema};
@@ -73,7 +71,7 @@ impl<C: Has<T>, T: Component, S: Coordinate, const D: usize> SpatialIndex<C, T, 
     ) -> Self {
         let () = Self::DIMENSIONS;
         let matcher = matcher.and(&Matcher::all_of::<T>());
-        let fingerprint = FixedState::default().hash_one((&matcher, Any::type_id(&point))) as u32;
+        let fingerprint = fingerprint(&matcher.pattern, Any::type_id(&point));
         let place: Place<C, S, D> = Box::new(move |storage, block, mask, tree| {
             for slot in Slot::each(block, mask) {
                 tree.set(slot.index(), point(storage.get(slot).expect("a member has the component")));

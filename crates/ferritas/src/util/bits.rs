@@ -38,6 +38,15 @@ pub(crate) struct Ones {
     mask: u64,
 }
 
+impl DoubleEndedIterator for Ones {
+    #[inline(always)]
+    fn next_back(&mut self) -> Option<usize> {
+        let bit = self.mask.checked_ilog2()?;
+        self.mask ^= 1 << bit;
+        Some(self.first + bit as usize)
+    }
+}
+
 impl Iterator for Ones {
     type Item = usize;
 

@@ -18,6 +18,7 @@ mod inspection;
 mod kept_values;
 mod listeners;
 mod lists;
+mod ordered_indices;
 mod panics;
 mod paths;
 mod queries;

@@ -104,7 +104,7 @@ fn catching_up_reads_only_the_positions_that_were_written() {
     let ask = |map: &Context<Map>| (places.within(map, [0, 50], 10).count(), reads.swap(0, Ordering::Relaxed));
     assert_eq!([ask(&map), ask(&map)], [(0, 500), (0, 0)]);
 
-    map.query::<Tracked<At>>().for_each(|mut at| (at.0 < 3).then(|| at.1 = 50).unwrap_or(()));
+    map.query::<Tracked<At>>().iter().filter(|at| at.0 < 3).for_each(|mut at| at.1 = 50);
     map.replace(all[0], At(1, 50));
     map.query::<&mut Neighbours>().for_each(|count| count.0 += 1);
     assert_eq!(ask(&map), (3, 3));

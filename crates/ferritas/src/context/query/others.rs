@@ -98,7 +98,7 @@ impl<C: Schema, Q: QueryData<C>> Lend<C> for Others<'_, C, Q> {
     }
 }
 
-impl<C: Schema, Q> Finds<C> for Others<'_, C, Q> {
+impl<C: Schema, Q: QueryData<C>> Finds<C> for Others<'_, C, Q> {
     #[inline]
     fn all<T: Indexed<N>, const N: usize>(&self, key: &(impl KeyLike<T::Key> + ?Sized)) -> Lookup<'_, C>
     where
