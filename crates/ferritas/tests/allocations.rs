@@ -77,6 +77,29 @@ fn the_counter_sees_allocations_and_growth() {
 }
 
 #[test]
+fn moving_in_a_spatial_index_and_searching_it_allocate_nothing() {
+    let mut game = populated();
+    let places = ferritas::spatial::SpatialIndex::new(&mut game, |health: &Health| [health.0 % 20, health.0 / 20]);
+    assert_steady(&mut game, |game, _| {
+        game.query::<&mut Health>().for_each(|health| health.0 = (health.0 + POPULATION / 2) % POPULATION);
+        let all = places.within(game, [0, 0], 99).matching(&healthy()).entities();
+        assert_eq!((all.len(), places.around(game, [5, 5]).nearest_k(100).len()), (POPULATION as usize, 100));
+    });
+}
+
+#[test]
+fn keys_that_come_and_go_in_an_ordered_index_allocate_nothing() {
+    let mut game = Context::<Game>::new();
+    game.spawn_batch((0..POPULATION).map(Tile));
+    let timers = ferritas::OrderedIndex::new(&mut game, Matcher::all_of::<Tile>(), |keys| keys.tile().0);
+    assert_steady(&mut game, |game, frame| {
+        while let Some(due) = timers.range(game, ..frame * 100).least() {
+            game.modify(due, |tile: &mut Tile| tile.0 += POPULATION);
+        }
+    });
+}
+
+#[test]
 fn spawning_and_destroying_allocate_nothing() {
     assert_steady(&mut populated(), |game, _| {
         for n in 0..POPULATION {

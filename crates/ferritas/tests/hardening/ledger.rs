@@ -141,3 +141,16 @@ impl PartialEq for Label {
 }
 
 impl Eq for Label {}
+
+impl Ord for Label {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        trip("cmp");
+        self.number.cmp(&other.number)
+    }
+}
+
+impl PartialOrd for Label {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}

@@ -7,6 +7,7 @@ mod dice;
 mod edits;
 mod naive;
 mod observers;
+mod places;
 mod queries;
 mod rewind;
 mod run;

@@ -8,6 +8,7 @@ use ferritas::prelude::*;
 use super::dice::Dice;
 use super::naive::{Model, Outcome};
 use super::observers::Observers;
+use super::places::Places;
 use super::rewind::Moment;
 use crate::parts::{Kind, Kit};
 use crate::selector::Selector;
@@ -30,6 +31,7 @@ pub struct Run<C: Kit> {
     /// As [`Watchers::groups`](super::watchers::Watchers::groups).
     pub groups: Vec<Group<C>>,
     pub observers: Observers<C>,
+    pub places: Places<C>,
     pub moments: [Option<Moment<C>>; 2],
     /// The entity picked last, which is often picked again.
     pub recent: Entity<C>,
@@ -76,6 +78,9 @@ impl<C: Kit> Run<C> {
         (8, Watching::Collectors, Self::control_collector),
         (25, Watching::Everybody, Self::add_or_drop_handler),
         (2, Watching::Everybody, Self::add_index),
+        (3, Watching::Everybody, Self::add_ordered_index),
+        (6, Watching::Collectors, Self::add_spatial_indices),
+        (15, Watching::Collectors, Self::ask_places),
     ];
 
     pub fn new(seed: u64, watching: Watching, population: usize) -> Self {
@@ -90,8 +95,8 @@ impl<C: Kit> Run<C> {
         let mut context = Context::with_start_index(start_index);
         let groups = selectors.iter().map(|selector| context.group(selector.matcher())).collect();
         let (model, observers) = (Model::new(start_index, selectors), Observers::default());
-        let (moments, recent) = ([None, None], Entity::DANGLING);
-        let mut run = Self { context, model, dice, watching, population, groups, observers, moments, recent };
+        let (places, moments, recent) = (Places::default(), [None, None], Entity::DANGLING);
+        let mut run = Self { context, model, dice, watching, population, groups, observers, places, moments, recent };
         while run.model.rows.len() < population {
             run.spawn_batch();
         }

@@ -264,7 +264,7 @@ fn a_restore_that_panics_is_made_wholly_or_not_at_all() {
         // Only a destructor runs once the restore has begun to show.
         assert!(after == untouched || site == "drop" && without_views(after) == scene.earlier_state);
     });
-    assert_eq!(sites, ["clone", "drop", "eq", "hash", "key function"].into());
+    assert_eq!(sites, ["clone", "cmp", "drop", "eq", "hash", "key function"].into());
 }
 
 #[test]

@@ -35,6 +35,7 @@ pub struct Scene {
     pub collectors: Vec<Collector<Narrow>>,
     pub subscriptions: Vec<Subscription>,
     pub index: Option<Index<Narrow, Label>>,
+    by_id: Option<ferritas::OrderedIndex<Narrow, Label>>,
 }
 
 fn spawn_with(game: &mut Game, number: u32, wanted: impl Fn(Kind) -> bool) -> Entity<Narrow> {
@@ -83,11 +84,24 @@ impl Scene {
             Collector::new(&mut game, triggers.into_iter().reduce(|all, next| all.or(next)).unwrap().transient())
         });
         let (twins, subscriptions, index) = ([first, second], Vec::new(), None);
-        let mut scene =
-            Self { game, hero, twins, empty, earlier, earlier_state, witness, collectors, subscriptions, index };
+        let mut scene = Self {
+            game,
+            hero,
+            twins,
+            empty,
+            earlier,
+            earlier_state,
+            witness,
+            collectors,
+            subscriptions,
+            index,
+            by_id: None,
+        };
         if watchers > 1 {
             scene.subscribe();
             scene.index = Some(add_index(&mut scene.game));
+            let id = |keys: ferritas::Keys<Narrow>| Label::new(keys.get().map_or(0, Id::number));
+            scene.by_id = Some(ferritas::OrderedIndex::new(&mut scene.game, Matcher::all_of::<Id>(), id));
         }
         scene
     }
@@ -138,6 +152,11 @@ impl Scene {
                 let expected = find(&|it| GROUPS[0].matches(it) && (has(Kind::Team, it) || has(Kind::Cell, it)));
                 assert_eq!(game.lookup(index, &key).collect::<Vec<_>>(), expected);
             }
+        }
+        if let Some(by_id) = self.by_id {
+            let mut expected = find(&|values| values[Kind::Id as usize].is_some());
+            expected.sort_by_key(|&entity| game.get(entity).map(Id::number));
+            assert_eq!(by_id.range(game, ..).collect::<Vec<_>>(), expected);
         }
         assert_eq!(Vec::from_iter(game.unique_entity::<Boss>()), find(&|values| values[Kind::Boss as usize].is_some()));
         assert!(game.named_entities().all(|(named, _)| state.iter().any(|&(entity, _)| entity == named)));
