@@ -47,7 +47,11 @@ impl Declaration {
         if let Some(set) = sets.nth(self.sizes.len()) {
             let Self { library, tokens, .. } = self;
             let sizes = self.sizes.iter().map(|&size| Literal::usize_unsuffixed(size));
-            return quote!(#set! { [#library::__private::declare] [#(#sizes)*] #tokens });
+            // For what is no set, the compiler would only say that it cannot find a macro.
+            return quote! {
+                const _: () = #library::__private::expect_set::<#set>();
+                #set! { [#library::__private::declare] [#(#sizes)*] #tokens }
+            };
         }
         let members = self.members();
         let Self { attributes, visibility, name, errors, .. } = self;
@@ -118,6 +122,7 @@ impl Declaration {
         let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
         let size = Literal::usize_unsuffixed(members.len());
         quote! {
+            impl #library::__private::ComponentSet for #name {}
             #(#impls)*
 
             #[doc(hidden)]

@@ -123,7 +123,7 @@ pub mod __private {
     pub use crate::context::{IsContext, StateField};
     pub use crate::index::{declare_index, declare_ordered_index, ordered_table};
     pub use crate::schema::component::{Cleanup, InPlace, Keyed, Meta, copy_key};
-    pub use crate::schema::kind::{Local, SetMember, Threaded, check_schema, thread_safe};
+    pub use crate::schema::kind::{ComponentSet, Local, SetMember, Threaded, check_schema, expect_set, thread_safe};
     pub use crate::schema::probe::{Abilities, Lacking, Probe};
     pub use crate::util::const_text::{concat, utf8};
 }

@@ -7,8 +7,10 @@ use crate::storage::{Slot, Source, TypedStorage};
 
 /// One component of the context `C`, or a tuple of up to 12; tuples may nest.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a component of the context `{C}`, nor a tuple of them",
-    note = "a component needs `#[derive(Component)]` and a place in `context!({C}: …)`"
+    message = "`{Self}` is not a bundle of the context `{C}`",
+    label = "something here is not a component of `{C}`",
+    note = "give each value's type `#[derive(Component)]` and a place in `context!({C}: …)`",
+    note = "wrap a number, a string or another crate's type in a struct of your own"
 )]
 pub trait Bundle<C: Schema>: Parts<C> + 'static {}
 
@@ -31,6 +33,7 @@ pub trait Parts<C: Schema>: Listed<C> + Sized {
     fn split(self, take: &mut dyn FnMut(usize, &mut dyn Source));
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: Has<T>, T: Component> Bundle<C> for T {}
 
 impl<C: Has<T>, T: Component> Parts<C> for T {
@@ -60,6 +63,7 @@ impl<C: Has<T>, T: Component> Parts<C> for T {
 
 macro_rules! bundle_tuple {
     ($($type:ident $value:ident)*) => {
+        #[diagnostic::do_not_recommend]
         impl<C: Schema, $($type: Bundle<C>),*> Bundle<C> for ($($type,)*) {}
 
         impl<C: Schema, $($type: Parts<C>),*> Parts<C> for ($($type,)*) {

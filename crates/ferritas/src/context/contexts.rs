@@ -17,7 +17,8 @@ use crate::util::prelude::*;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not include a `{T}`",
     label = "this needs a `{T}`",
-    note = "a system takes either what its feature runs on, or one context of that `#[derive(Contexts)]` struct"
+    note = "a system takes either what its feature runs on, or one context of that `#[derive(Contexts)]` struct",
+    note = "to run it here, give that struct a field of type `{T}`"
 )]
 pub trait Includes<T> {
     /// Borrows it.

@@ -108,6 +108,17 @@ impl<T: Send + Sync> ThreadSafe for T {}
 #[doc(hidden)]
 pub const fn thread_safe<T: ThreadSafe>() {}
 
+/// What `component_set!` declares.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a set of components",
+    label = "only a set can follow `..`",
+    note = "list a component without the `..`; declare a set with `component_set!(Name: First, Second)`"
+)]
+pub trait ComponentSet {}
+
+/// Compiles only for a set.
+pub const fn expect_set<T: ComponentSet>() {}
+
 /// Lets a context name the members of a set without knowing their paths.
 ///
 /// `C` is the context that asks. Without a type of its own crate in the path, the compiler would not look

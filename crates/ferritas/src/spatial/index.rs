@@ -16,6 +16,7 @@ use crate::observe::{Cache, Erased};
 use crate::schema::{Component, Has, OrPanic, Schema};
 use crate::storage::{Slot, TypedStorage};
 use crate::util::Marks;
+use crate::util::const_text::ConstText;
 use crate::util::prelude::*;
 
 /// Gives the tree the points of some slots of a block, all of which have the component.
@@ -82,7 +83,9 @@ impl<C: Has<T>, T: Component, S: Coordinate, const D: usize> SpatialIndex<C, T, 
         Self { position: context.core_mut().add_cache(cache).or_panic(), fingerprint, types: PhantomData }
     }
 
-    const DIMENSIONS: () = assert!(D == 2 || D == 3, "a spatial index takes two or three coordinates");
+    const DIMENSIONS: () = if D != 2 && D != 3 {
+        ConstText::refuse(&["a spatial index takes two or three coordinates"])
+    };
 
     /// Searches a circle, or in three dimensions a sphere, with its edge.
     #[inline]

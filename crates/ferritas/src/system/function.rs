@@ -13,8 +13,10 @@ use crate::util::short_name;
 /// Something that a [`Feature`](super::Feature) takes: a [`System`], or a function of `&mut W`, which
 /// executes in every frame. `Marker` only tells those two apart, and is inferred.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a system",
-    note = "a system is a function of `&mut Context<…>` or `&mut World`, or implements `System`",
+    message = "this is not a system that the feature can run",
+    label = "expected a `System`, or a function of one `&mut`: what the feature runs on, or a context of that",
+    note = "if it takes another context, put both in a `#[derive(Contexts)]` struct, and make a `Feature` of that",
+    note = "if it also takes a `Batch`, it needs a trigger: `Reactive::new(&mut game, trigger, function)`",
     note = "annotate a closure's argument, or add it with `with_fn`"
 )]
 pub trait IntoSystem<W, Marker>: Convert<W, Marker> {

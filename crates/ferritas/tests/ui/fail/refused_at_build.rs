@@ -31,11 +31,14 @@ fn main() {
     game.modify_many::<(&mut Socket, &mut Socket), 1, _>([hero], |_| ());
     game.modify_each::<(&Socket, &mut Socket)>(&[hero], |_| ());
     game.query::<&mut Position>().split().1.get::<Position>(hero);
-    game.query::<&mut Position>().split().1.read::<&Position>().count();
+    game.query::<&mut Position>().split().1.read::<(&Socket, &Position)>().count();
     game.spawn((Position(0), Socket(0), Position(1)));
     game.set_unique(Camera(0));
     game.entities_with::<Seat>(&0).count();
     game.snapshot();
     Context::<Small>::new().checksum();
     _ = Matcher::<Game>::any_of::<()>();
+    let places = ferritas::spatial::SpatialIndex::new(&mut game, |socket: &Socket| [socket.0; 2]);
+    places.around(&game.query::<&mut Socket>().split().1, [0, 0]).nearest();
+    ferritas::spatial::SpatialIndex::new(&mut game, |socket: &Socket| [socket.0; 4]);
 }
