@@ -148,3 +148,19 @@ fn an_index_of_another_instance_is_refused() {
     let index = OrderedIndex::new(&mut Context::<Roster>::new(), Matcher::all_of::<Health>(), |unit| unit.health().0);
     _ = index.range(&Context::new(), ..);
 }
+
+#[test]
+fn a_seek_brings_back_the_order_of_that_frame() {
+    let mut roster = Context::<Roster>::new();
+    let [a, b, c] = [1, 2, 3].map(|health| roster.spawn(Health(health)));
+    let mut timeline = ferritas::timeline::Timeline::new(&mut roster);
+    let before = timeline.commit(&mut roster);
+    roster.swap::<Health>(a, c);
+    roster.destroy(b);
+    let d = roster.spawn(Health(0));
+    let after = timeline.commit(&mut roster);
+    for (frame, order) in [(before, [a, b, c]), (after, [d, c, a])] {
+        timeline.seek(&mut roster, frame);
+        assert!(roster.entities_by_health(..).eq(order), "{frame}");
+    }
+}

@@ -187,3 +187,23 @@ fn a_loaded_world_answers_as_the_saved_one_did() {
 fn an_index_of_another_instance_is_refused() {
     _ = empty().1.around(&Context::new(), [0, 0]);
 }
+
+#[test]
+fn after_a_seek_an_index_answers_as_it_did_in_that_frame() {
+    let (mut map, places, _) = line(200);
+    let foes = SpatialIndex::of_members(&mut map, Matcher::all_of::<Foe>(), |at: &At| [at.0, at.1]);
+    let answers = |map: &Context<Map>| [places, foes].map(|index| index.around(map, [90, 0]).nearest_k(60).to_vec());
+    let (mut timeline, mut frames) = (ferritas::timeline::Timeline::new(&mut map), Vec::new());
+    for step in 1..6 {
+        map.query::<&mut At>().without::<Foe>().for_each(|at| at.0 = at.0 * 7 % 200);
+        let nearest = places.around(&map, [90, 0]).nearest_k(3);
+        map.destroy(nearest[0]);
+        nearest[1..].iter().for_each(|&entity| map.set::<Foe>(entity, !map.has::<Foe>(entity)));
+        map.spawn((At(90, step), Neighbours(0)));
+        frames.push((timeline.commit(&mut map), answers(&map)));
+    }
+    for (frame, expected) in [2, 0, 4, 1].map(|at| &frames[at]) {
+        timeline.seek(&mut map, *frame);
+        assert_eq!(answers(&map), *expected, "{frame}");
+    }
+}
