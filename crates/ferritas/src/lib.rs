@@ -43,7 +43,7 @@
 //! |---|---|---|
 //! | `std` | yes | nothing yet: it must be on, and the others imply it |
 //! | `parallel` | yes | `par_for_each`, on rayon's threads |
-//! | `persist` | yes | the `save` module: checksums, diffs, and saves to and from bytes; it needs no `std` |
+//! | `persist` | yes | the `save` module: checksums, diffs, and saves to and from bytes; and `prefab`. It needs no `std` |
 //! | `serde` | yes | `persist`, and saves in files |
 //! | `tracing` | no | a span for each system that runs |
 #![no_std]
@@ -68,6 +68,8 @@ mod macros;
 mod matching;
 mod message;
 mod observe;
+#[cfg(feature = "persist")]
+pub mod prefab;
 #[cfg(feature = "serde")]
 pub mod replay;
 #[cfg(feature = "persist")]

@@ -1,11 +1,11 @@
 //! The components that an entity is spawned with.
 
 use super::untyped::Core;
-use crate::schema::terms::{Listed, for_tuples};
+use crate::schema::terms::{Listed, Terms, for_tuples};
 use crate::schema::{Component, Has, Schema};
 use crate::storage::{Slot, Source, TypedStorage};
 
-/// One component of the context `C`, or a tuple of up to 12; tuples may nest.
+/// One component of the context `C`, a tuple of up to 12, or an `Option` of either; they may nest.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a bundle of the context `{C}`",
     label = "something here is not a component of `{C}`",
@@ -21,6 +21,12 @@ pub trait Parts<C: Schema>: Listed<C> + Sized {
 
     /// How closely the most closely watched of the components is watched.
     fn watch(storage: &TypedStorage<C>) -> u8;
+
+    /// The sum of the shapes of the components that are `None`.
+    #[inline(always)]
+    fn absent_shape(&self) -> u64 {
+        0
+    }
 
     fn insert(self, storage: &mut TypedStorage<C>, slot: Slot);
 
@@ -61,6 +67,53 @@ impl<C: Has<T>, T: Component> Parts<C> for T {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl<C: Schema, B: Bundle<C>> Bundle<C> for Option<B> {}
+
+impl<C, B: Listed<C>> Listed<C> for Option<B> {
+    const TERMS: Terms = B::TERMS;
+
+    #[inline(always)]
+    fn each(visit: &mut impl FnMut(usize)) {
+        B::each(visit);
+    }
+}
+
+impl<C: Schema, B: Parts<C>> Parts<C> for Option<B> {
+    #[inline(always)]
+    fn watch(storage: &TypedStorage<C>) -> u8 {
+        B::watch(storage)
+    }
+
+    #[inline(always)]
+    fn absent_shape(&self) -> u64 {
+        self.as_ref().map_or(const { B::TERMS.placement(C::COMPONENTS).0 }, B::absent_shape)
+    }
+
+    #[inline(always)]
+    fn insert(self, storage: &mut TypedStorage<C>, slot: Slot) {
+        if let Some(bundle) = self {
+            bundle.insert(storage, slot);
+        }
+    }
+
+    fn stage(self, core: &mut Core) {
+        if let Some(bundle) = self {
+            bundle.stage(core);
+        }
+    }
+
+    fn take_staged(core: &mut Core) -> Option<Self> {
+        Some(B::take_staged(core))
+    }
+
+    fn split(self, take: &mut dyn FnMut(usize, &mut dyn Source)) {
+        if let Some(bundle) = self {
+            bundle.split(take);
+        }
+    }
+}
+
 macro_rules! bundle_tuple {
     ($($type:ident $value:ident)*) => {
         #[diagnostic::do_not_recommend]
@@ -70,6 +123,12 @@ macro_rules! bundle_tuple {
             #[inline(always)]
             fn watch(_storage: &TypedStorage<C>) -> u8 {
                 0 $(| $type::watch(_storage))*
+            }
+
+            #[inline(always)]
+            fn absent_shape(&self) -> u64 {
+                let ($($value,)*) = self;
+                0u64 $(.wrapping_add($value.absent_shape()))*
             }
 
             #[inline(always)]

@@ -51,6 +51,8 @@ pub use shared::Shared;
 pub(crate) use state::{CollectorState, Label, Pending, pair};
 pub(crate) use state::{ContextState, FrameRecord, History};
 pub use untyped::Core;
+#[cfg(feature = "persist")]
+pub(crate) use write::Plan;
 
 use crate::fetch::Iter;
 use crate::schema::terms::Listed;

@@ -18,7 +18,7 @@ impl<C: Schema> Context<C> {
         self.spawn(())
     }
 
-    /// Creates an entity with one component or a tuple of them.
+    /// Creates an entity with one component or a tuple of them. An `Option` among them that is `None` adds nothing.
     ///
     /// It appears with all of them at once, so it never passes through a group that a part would match.
     /// The handle is dead if a handler has destroyed the entity.
@@ -50,10 +50,11 @@ impl<C: Schema> Context<C> {
 
     #[inline(always)]
     fn spawn_directly<B: Bundle<C>>(&mut self, bundle: B, path: Path) -> Entity<C> {
-        let (entity, slot) = self.core.storage.allocate(const { B::TERMS.placement(C::COMPONENTS).0 });
+        let shape = const { B::TERMS.placement(C::COMPONENTS).0 }.wrapping_sub(bundle.absent_shape());
+        let (entity, slot) = self.core.storage.allocate(shape);
         bundle.insert(self.typed_storage_mut(), slot);
         if path == Path::Recorded {
-            self.core.record_spawn(entity, slot, const { &B::TERMS });
+            self.core.record_spawn(entity, slot);
         }
         entity.typed()
     }
@@ -133,6 +134,7 @@ fn check_batch<C: Schema, B: Bundle<C>>(
             return Err(error);
         }
         checked.extend(B::take_staged(call.core));
+        call.core.unstage_all();
     }
     Ok(checked)
 }

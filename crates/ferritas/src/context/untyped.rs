@@ -59,6 +59,10 @@ pub(super) struct Scratch {
     pub(super) staged: Vec<usize>,
     /// The columns of the entity that is being spawned.
     pub(super) columns: Vec<usize>,
+    /// The unique components of a batch that is being checked.
+    pub(super) uniques: Vec<usize>,
+    #[cfg(feature = "persist")]
+    pub(super) unborn: super::write::Unborn,
     pub(super) restore: RestoreScratch,
 }
 
@@ -137,6 +141,12 @@ impl Core {
     #[inline]
     pub(super) fn guarded<R>(&mut self, user_code: impl FnOnce(&mut Self) -> R) -> Option<R> {
         catch_unwind(|| user_code(self)).map_err(|payload| self.panic.hold(payload)).ok()
+    }
+
+    /// What an entity with these columns is placed by. Existence may be among them.
+    pub(super) fn shape_of(&self, columns: &[usize]) -> u64 {
+        let infos = columns.iter().filter_map(|&column| self.schema().components.get(column));
+        infos.fold(0, |shape, info| shape.wrapping_add(info.shape))
     }
 
     pub(super) fn reserve(&mut self, terms: &Terms, additional: usize) {

@@ -55,6 +55,23 @@ impl fmt::Display for RawEntity {
     }
 }
 
+#[cfg(feature = "persist")]
+impl RawEntity {
+    /// More than a spawn has entities, and far fewer than there are numbers.
+    const PLACEHOLDERS: usize = 1 << 24;
+
+    /// Stands for one of several entities that are about to be spawned together, and is dead in every context.
+    pub(crate) fn placeholder(position: usize) -> Self {
+        Self::new(u32::MAX as usize - 1 - position, VACANT - 1)
+    }
+
+    /// Undoes [`placeholder`](Self::placeholder).
+    pub(crate) fn placeholder_position(self) -> Option<usize> {
+        let position = (u32::MAX as usize - 1).checked_sub(self.number())?;
+        (position < Self::PLACEHOLDERS && self == Self::placeholder(position)).then_some(position)
+    }
+}
+
 impl PartialEq for RawEntity {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {

@@ -67,6 +67,10 @@ pub enum ErrorKind {
     UnknownFrame,
     /// The timeline follows another instance of the context.
     WrongWorld,
+    /// No prefab has that name.
+    UnknownPrefab,
+    /// The prefab has no part at that path.
+    UnknownPart,
 }
 
 impl Error {

@@ -82,6 +82,12 @@ impl RawSchema {
     pub(crate) fn is<C: Schema>(&self) -> bool {
         self.type_id == TypeId::of::<C>()
     }
+
+    #[cfg(feature = "persist")]
+    #[inline(always)]
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.type_id == other.type_id
+    }
 }
 
 /// Whether a context may cross threads. It is `Send + Sync` exactly when such a context is.

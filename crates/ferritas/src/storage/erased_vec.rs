@@ -47,6 +47,13 @@ impl Source for ErasedVec {
     }
 }
 
+/// Gives a clone, if the component is `Clone`.
+impl Source for ComponentRef<'_> {
+    fn move_to(&mut self, list: &mut ErasedVec) -> bool {
+        list.holds(self.info().value_type()) && list.push_clone(*self)
+    }
+}
+
 /// A `Vec` whose element type is known at run time.
 ///
 /// It claims to be `Send + Sync`. Its owner must not be, unless the component is.
@@ -74,6 +81,13 @@ impl ErasedVec {
     pub(crate) fn get(&self, position: usize) -> Option<ComponentRef<'_>> {
         // SAFETY: values below `len` are initialised, and `self` is borrowed.
         (position < self.len).then(|| unsafe { self.info.borrow(self.buffer.at(position)) })
+    }
+
+    #[cfg(feature = "persist")]
+    pub(crate) fn last_mut(&mut self) -> Option<&mut dyn Any> {
+        let last = self.buffer.at(self.len.checked_sub(1)?);
+        // SAFETY: the value is initialised and of the list's type, and `self` is borrowed exclusively.
+        Some(unsafe { &mut *(self.info.as_any)(last) })
     }
 
     /// Room for the next value.

@@ -12,6 +12,8 @@ mod copy;
 mod delta;
 mod erased_vec;
 mod handle_list;
+#[cfg(feature = "persist")]
+mod plain_row;
 mod slot;
 pub(crate) mod slots;
 mod staging;
@@ -25,6 +27,8 @@ pub(crate) use delta::{Changed, StorageDelta};
 pub(crate) use erased_vec::{ErasedVec, Source};
 pub use handle_list::EntityList;
 pub(crate) use handle_list::{HandleList, Span, Spanned};
+#[cfg(feature = "persist")]
+pub(crate) use plain_row::PlainRow;
 pub(crate) use slot::Slot;
 pub(crate) use slots::Slots;
 pub use typed::TypedStorage;

@@ -20,6 +20,11 @@ impl Storage {
         self.columns[column].stage_clone(slot)
     }
 
+    #[cfg(feature = "persist")]
+    pub(crate) fn staged_mut(&mut self, column: usize) -> Option<&mut dyn core::any::Any> {
+        self.columns[column].staging.last_mut()
+    }
+
     #[inline]
     pub(crate) fn staged(&self, column: usize) -> Option<ComponentRef<'_>> {
         self.columns[column].staging.get(0)

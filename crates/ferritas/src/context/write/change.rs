@@ -60,7 +60,7 @@ impl Operation {
 #[derive(Clone, Copy)]
 pub(in crate::context) struct Change<'a> {
     pub(in crate::context) operation: Operation,
-    /// None for a spawn, two for a swap, else one.
+    /// Two for a swap, none for a spawn, else one. A spawn that brings its slot notifies observers by itself.
     pub(in crate::context) slots: &'a [Slot],
     /// Those of a spawn start with existence, which has no values.
     pub(in crate::context) columns: &'a [usize],
@@ -135,9 +135,7 @@ impl Call<'_> {
     fn make(&mut self, Change { operation, slots, columns, .. }: Change<'_>) -> Option<Slot> {
         let components = self.core.schema().components;
         let with_values = || columns.iter().filter_map(|&column| components.get(column));
-        let spawned = (operation == Operation::Spawn).then(|| {
-            self.core.storage.allocate(with_values().fold(0u64, |shape, info| shape.wrapping_add(info.shape)))
-        });
+        let spawned = slots.is_empty().then(|| self.core.storage.allocate(self.core.shape_of(columns)));
         let slots = spawned.as_ref().map_or(slots, |(_, slot)| core::slice::from_ref(slot));
         let mut writes = SmallVec::<[Write; 8]>::new();
         slots.iter().for_each(|&slot| columns.iter().for_each(|&column| writes.push(Write::one(column, slot))));
@@ -154,7 +152,9 @@ impl Call<'_> {
             }
         }
         self.core.indices.commit(&storage.slots, spawned.map(|(entity, _)| entity));
-        self.notify(operation, &writes);
+        if operation != Operation::Spawn || spawned.is_some() {
+            self.notify(operation, &writes);
+        }
         Some(slots[0])
     }
 

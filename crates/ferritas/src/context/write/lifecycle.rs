@@ -33,11 +33,16 @@ impl Call<'_> {
 
     /// Checks that what is staged could be spawned after `earlier` items of a batch, which were checked before.
     pub(in crate::context) fn check_staged(&mut self, earlier: usize) -> Result<(), Error> {
-        let core = &self.core;
-        let is_unique = |column: &&usize| earlier > 0 && core.schema().components[**column].is_unique();
-        if let Some(&column) = core.scratch.staged.iter().find(is_unique) {
-            let why = "it is unique, and the batch has several. Spawn only one.";
-            return Err(core.refuse(ErrorKind::DuplicateUnique, Verb::Add, column, None, why));
+        let (components, core) = (self.core.schema().components, &mut *self.core);
+        if earlier == 0 {
+            core.scratch.uniques.clear();
+        }
+        for &column in core.scratch.staged.iter().filter(|&&column| components[column].is_unique()) {
+            if core.scratch.uniques.contains(&column) {
+                let why = "it is unique, and the batch has several. Spawn only one.";
+                return Err(core.refuse(ErrorKind::DuplicateUnique, Verb::Add, column, None, why));
+            }
+            core.scratch.uniques.push(column);
         }
         self.with_spawn(Self::check)
     }
@@ -115,7 +120,7 @@ impl Call<'_> {
 
 impl Core {
     /// Stages a component of the next entity, in place of an earlier one of its type.
-    pub(in crate::context) fn stage_for_spawn(&mut self, column: usize, value: &mut dyn Source) {
+    pub(crate) fn stage_for_spawn(&mut self, column: usize, value: &mut dyn Source) {
         if !self.scratch.staged.contains(&column) {
             self.scratch.staged.push(column);
         }

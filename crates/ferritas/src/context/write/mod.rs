@@ -10,8 +10,14 @@ mod in_place;
 mod lifecycle;
 mod path;
 mod single;
+#[cfg(feature = "persist")]
+mod together;
 
 pub use call::Call;
 pub(super) use change::{Change, Operation};
 pub(super) use in_place::QueryShape;
 pub(super) use path::Path;
+#[cfg(feature = "persist")]
+pub(crate) use together::Plan;
+#[cfg(feature = "persist")]
+pub(super) use together::Unborn;

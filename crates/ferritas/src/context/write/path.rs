@@ -4,7 +4,6 @@ use crate::context::untyped::Core;
 use crate::matching::ColumnSet;
 use crate::observe::Effect;
 use crate::schema::RawEntity;
-use crate::schema::terms::Terms;
 use crate::storage::Slot;
 use crate::util::hints::rarely;
 
@@ -72,10 +71,12 @@ impl Core {
         self.remove_ended_if_any();
     }
 
-    /// As [`record`](Self::record), for an entity that was spawned with the components of `terms`.
-    pub(in crate::context) fn record_spawn(&mut self, entity: RawEntity, slot: Slot, terms: &Terms) {
+    /// As [`record`](Self::record), for an entity that has just been spawned.
+    pub(in crate::context) fn record_spawn(&mut self, entity: RawEntity, slot: Slot) {
         self.observers.record(&self.storage, entity, slot, self.observers.existence(), Effect::Spawned);
-        terms.each(&mut |column, _| self.observers.record(&self.storage, entity, slot, column, Effect::Spawned));
+        for column in self.storage.components_of(slot) {
+            self.observers.record(&self.storage, entity, slot, column, Effect::Spawned);
+        }
         self.remove_ended_if_any();
     }
 
