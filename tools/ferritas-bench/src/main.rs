@@ -5,6 +5,7 @@ mod baselines;
 mod library;
 mod plain;
 mod reactive;
+mod whole_state;
 mod world;
 
 use std::process::ExitCode;
