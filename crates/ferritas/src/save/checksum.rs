@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::error::Error;
 use super::view::{ContextView, Part, StateView, View};
-use crate::schema::digest::Digest;
+use crate::schema::digest::{Digest, mix};
 use crate::schema::{ComponentRef, Hashed, RawEntity, VACANT};
 use crate::storage::{Column, Slot, Slots};
 use crate::util::bits::BLOCK;
@@ -37,9 +37,8 @@ use crate::util::const_text::stable_hash;
 /// If the value fails to serialize.
 #[track_caller]
 pub fn hash<T: Serialize + ?Sized>(value: &T) -> u64 {
-    let mut digest = Digest::new(0);
-    match value.serialize(&mut digest) {
-        Ok(()) => digest.hash(),
+    match value.serialize(Digest::NEW) {
+        Ok(word) => mix(0, word),
         Err(failure) => panic!("cannot hash a value: {failure}"),
     }
 }
@@ -61,9 +60,7 @@ pub(crate) fn state_term(field: StateView<'_>) -> Result<u64, Error> {
 
 #[inline(always)]
 const fn term(seed: u64, key: u64, number: u64) -> u64 {
-    let mut digest = Digest::of_entity(seed, key);
-    digest.number(number);
-    digest.hash()
+    mix(seed ^ key, number)
 }
 
 /// What each number of a block multiplies the term of its last generation by. So a block of numbers that are all
@@ -77,6 +74,16 @@ const WEIGHTS: ([u64; BLOCK], u64) = {
     }
     (weights, sum)
 };
+
+#[inline(always)]
+fn entities(slots: &Slots, block: usize, mask: u64) -> SmallVec<[RawEntity; BLOCK]> {
+    if mask != u64::MAX {
+        return Slot::each(block, mask).map(|slot| slots.entity(slot)).collect();
+    }
+    let mut entities = [RawEntity::new(0, 1); BLOCK];
+    slots.entities_of_block(block, &mut entities);
+    SmallVec::from_buf(entities)
+}
 
 /// The terms of one context.
 #[derive(Clone, Copy)]
@@ -100,14 +107,24 @@ impl Terms {
         let slots = context.slots();
         let mut sum = self.counters(slots.counters());
         for block in 0..slots.blocks() {
-            sum = sum.wrapping_add(self.numbers(slots, block));
+            sum = sum.wrapping_add(self.free_numbers(slots, block));
         }
         for (&entity, name) in context.names() {
             sum = sum.wrapping_add(self.name(entity, name));
         }
-        for column in context.columns() {
-            for (block, mask) in column.blocks() {
-                sum = sum.wrapping_add(self.components(column, slots, block, mask)?);
+        let columns: SmallVec<[&Column; 32]> = context.columns().collect();
+        for block in (0..slots.blocks()).filter(|&block| slots.live(block) != 0) {
+            let live = slots.live(block);
+            let entities = entities(slots, block, live);
+            for (slot, &entity) in Slot::each(block, live).zip(&entities) {
+                sum = sum.wrapping_add(self.alive(entity, slots.creation_index_at(slot)));
+            }
+            for column in &columns {
+                sum = sum.wrapping_add(match column.mask(block) {
+                    0 => 0,
+                    mask if mask == live => self.listed(column, block, mask, &entities)?,
+                    mask => self.components(column, slots, block, mask)?,
+                });
             }
         }
         Ok(sum)
@@ -115,22 +132,23 @@ impl Terms {
 
     /// Those of the slots in `mask` that have a value in `column`, which is simulated. `slots` has their entities.
     pub(crate) fn components(self, column: &Column, slots: &Slots, block: usize, mask: u64) -> Result<u64, Error> {
-        let (info, mask) = (column.info(), mask & column.mask(block));
-        if mask == 0 || info.checksum.is_some() || info.is_flag() {
-            let values = Slot::each(block, mask).filter_map(|slot| Some((column.value(slot)?, slots.entity(slot))));
-            return values
-                .into_iter()
-                .try_fold(0, |sum: u64, (value, entity)| Ok(sum.wrapping_add(self.component(value, entity)?)));
+        match mask & column.mask(block) {
+            0 => Ok(0),
+            mask => self.listed(column, block, mask, &entities(slots, block, mask)),
         }
-        let hash = |entities: &[RawEntity]| column.hash_block(block, mask, entities, self.seed_of(info.shape));
-        let hashed = if mask == u64::MAX {
-            let mut entities = [RawEntity::new(0, 1); BLOCK];
-            slots.entities_of_block(block, &mut entities);
-            hash(&entities)
+    }
+
+    /// Those of `entities`, which are in the slots of `mask` and each have a value.
+    fn listed(self, column: &Column, block: usize, mask: u64, entities: &[RawEntity]) -> Result<u64, Error> {
+        let (info, seed) = (column.info(), self.seed_of(column.info().shape));
+        if info.checksum.is_some() {
+            let mut values = Slot::each(block, mask).filter_map(|slot| column.value(slot)).zip(entities);
+            values.try_fold(0, |sum: u64, (value, &entity)| Ok(sum.wrapping_add(self.component(value, entity)?)))
+        } else if info.is_flag() {
+            Ok(entities.iter().fold(0, |sum: u64, entity| sum.wrapping_add(term(seed, entity.to_bits(), 0))))
         } else {
-            hash(&Slot::each(block, mask).map(|slot| slots.entity(slot)).collect::<SmallVec<[_; BLOCK]>>())
-        };
-        self.or_error(hashed, info.name())
+            self.or_error(column.hash_block(block, mask, entities, seed), info.name())
+        }
     }
 
     /// That of one value, wherever it is kept.
@@ -161,14 +179,17 @@ impl Terms {
         }
     }
 
-    /// Those of the 64 numbers from `block * 64` on.
-    fn numbers(self, slots: &Slots, block: usize) -> u64 {
+    /// Those of the free numbers among the 64 from `block * 64` on.
+    fn free_numbers(self, slots: &Slots, block: usize) -> u64 {
         let generations = &slots.generations()[block * BLOCK..][..BLOCK];
-        let first = generations[0];
-        if first & VACANT != 0 && generations.iter().fold(true, |same, &other| same & (other == first)) {
-            return self.free(block, first).wrapping_mul(WEIGHTS.1);
+        let (any, all) = generations.iter().fold((0, u32::MAX), |(any, all), &bits| (any | bits, all & bits));
+        if any & VACANT == 0 {
+            return 0;
+        } else if any == all {
+            return self.free(block, all).wrapping_mul(WEIGHTS.1);
         }
-        (0..BLOCK).fold(0, |sum: u64, offset| sum.wrapping_add(self.number(slots, block * BLOCK + offset)))
+        let free = (block * BLOCK..).zip(generations).filter(|&(_, generation)| generation & VACANT != 0);
+        free.fold(0, |sum: u64, (number, _)| sum.wrapping_add(self.number(slots, number)))
     }
 
     #[inline(always)]

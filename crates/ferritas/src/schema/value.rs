@@ -7,7 +7,7 @@ use core::fmt;
 use serde::de::{self, DeserializeOwned, IgnoredAny};
 use serde::{Deserializer, Serialize, Serializer};
 
-use super::digest::Digest;
+use super::digest::{Digest, mix};
 use super::entity::{Entity, RawEntity};
 use crate::encoding::{Decoder, Encoder, Failure, Keys, MapHandles, Reader, Spelt, has_other_keys, json_parser};
 use crate::util::prelude::*;
@@ -42,9 +42,8 @@ unsafe fn hash_page<T: Serialize>(page: *const u8, mut positions: u64, entities:
         // SAFETY: promised by the caller.
         let value = unsafe { &*page.cast::<T>().add(positions.trailing_zeros() as usize) };
         positions &= positions.wrapping_sub(1);
-        let mut digest = Digest::of_entity(seed, entity.to_bits());
-        value.serialize(&mut digest).map_err(|failure| (entity, failure))?;
-        sum = sum.wrapping_add(digest.hash());
+        let word = value.serialize(Digest::NEW).map_err(|failure| (entity, failure))?;
+        sum = sum.wrapping_add(mix(seed ^ entity.to_bits(), word));
     }
     Ok(sum)
 }
@@ -101,8 +100,7 @@ impl<'a> Value<'a> {
 
     /// A hash in which no list has an order, so that even a hash set in disguise equals its copy.
     pub(crate) fn hash_unordered(self) -> Result<u64, Failure> {
-        let mut digest = Digest::ignoring_order();
-        (self.ops.erase)(self.any).serialize(&mut digest).map(|()| digest.hash())
+        (self.ops.erase)(self.any).serialize(Digest::IGNORING_ORDER)
     }
 
     /// Numbers and bools as keys are put in quotes, unless they would then be read back as text.

@@ -30,7 +30,7 @@ fn assert_distinct(checksums: impl IntoIterator<Item = u64>) {
 
 #[test]
 fn the_checksum_of_a_known_world_never_changes() {
-    assert_eq!(format!("{:016x}", sample().0.checksum()), "8e05ffd49fce7e81");
+    assert_eq!(format!("{:016x}", sample().0.checksum()), "6190d152e9584e84");
 }
 
 #[test]
