@@ -41,7 +41,7 @@
 //!
 //! | feature | default | adds |
 //! |---|---|---|
-//! | `std` | yes | nothing yet: it must be on, and the others imply it |
+//! | `std` | yes | catching panics, telling threads apart, the clock, AVX2 and `Shared`; without it the library needs only `alloc` |
 //! | `parallel` | yes | `par_for_each`, on rayon's threads |
 //! | `persist` | yes | the `save` module: checksums, diffs, and saves to and from bytes; and `prefab`. It needs no `std` |
 //! | `serde` | yes | `persist`, and saves in files |
@@ -49,11 +49,8 @@
 #![no_std]
 #![warn(missing_docs)]
 
-// The feature exists so that a `no_std` build can come later without breaking anybody.
-#[cfg(not(feature = "std"))]
-compile_error!("ferritas needs its `std` feature: add `features = [\"std\"]` beside `default-features = false`");
-
 extern crate alloc;
+#[cfg(any(feature = "std", test))]
 extern crate std;
 // Lets the derives name the library from within.
 extern crate self as ferritas;
@@ -82,10 +79,11 @@ mod system;
 pub mod timeline;
 mod util;
 
+#[cfg(feature = "std")]
+pub use context::Shared;
 pub use context::{
     AnyContext, Batch, Bundle, Collector, Context, Contexts, CopyComponents, Edits, EntityBuilder, EntityMut,
-    EntityRef, Event, Inbox, Includes, Listen, Members, On, OrderedIndex, Others, Query, ReadAccess, Shared, Trigger,
-    Visitor,
+    EntityRef, Event, Inbox, Includes, Listen, Members, On, OrderedIndex, Others, Query, ReadAccess, Trigger, Visitor,
 };
 pub use ferritas_macros::{Component, Contexts};
 pub use fetch::{Iter, QueryData, QueryItem, ReadOnly, Tracked, With, Without};

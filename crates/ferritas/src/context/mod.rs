@@ -22,6 +22,7 @@ mod query;
 mod read_access;
 mod refusal;
 mod retain;
+#[cfg(feature = "std")]
 mod shared;
 mod spawn;
 mod state;
@@ -46,6 +47,7 @@ pub use ordered_index::OrderedIndex;
 pub use query::{Others, Query};
 pub(crate) use read_access::Lent;
 pub use read_access::ReadAccess;
+#[cfg(feature = "std")]
 pub use shared::Shared;
 #[cfg(feature = "persist")]
 pub(crate) use state::{CollectorState, Label, Pending, pair};

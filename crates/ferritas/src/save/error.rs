@@ -31,7 +31,7 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// Reading or writing failed; the [source](std::error::Error::source) is the `std::io::Error`.
+    /// Reading or writing failed; the [source](core::error::Error::source) is the `std::io::Error`.
     Io,
     /// The data is not a save.
     NotASave,
@@ -192,9 +192,9 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {
+impl core::error::Error for Error {
     #[cfg(feature = "serde")]
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
         self.0.cause.as_ref().map(|cause| cause as _)
     }
 }

@@ -5,7 +5,7 @@ use core::fmt;
 use core::time::Duration;
 
 use crate::context::CollectorId;
-use crate::util::platform::{Instant, Mutex, lock};
+use crate::util::platform::{Mutex, lock, timed};
 use crate::util::prelude::*;
 
 /// Tells apart the systems that one [`Debugger`](super::Debugger) is attached to.
@@ -127,9 +127,7 @@ impl Probe {
         }
 
         let outer = Resume(self, core::mem::replace(&mut lock(&self.state).activity, activity));
-        let start = Instant::now();
-        work();
-        let time = start.elapsed();
+        let time = timed(work);
         if outer.1 == Activity::Idle {
             lock(&self.state).busy += time;
         }

@@ -54,6 +54,7 @@ impl Frames {
         self.bytes
     }
 
+    #[cfg(feature = "persist")]
     pub(super) fn get(&self, frame: u64) -> Option<&Frame> {
         self.list.get(usize::try_from(frame.checked_sub(self.first)?).ok()?)
     }

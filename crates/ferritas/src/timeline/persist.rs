@@ -44,7 +44,7 @@ impl<W: Contexts> Timeline<W> {
     /// # Errors
     ///
     /// If the frame is not held, or as for any save.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "serde")]
     pub fn save(
         &mut self,
         frame: u64,

@@ -17,6 +17,7 @@ pub(crate) use serial_list::SerialList;
 pub(crate) use type_name::{short_name, shorten};
 
 /// What the prelude of `std` has beyond that of `core`, and the hash maps.
+#[allow(unused_imports, reason = "which of them are used depends on the features")]
 pub(crate) mod prelude {
     pub(crate) use alloc::borrow::ToOwned;
     pub(crate) use alloc::boxed::Box;

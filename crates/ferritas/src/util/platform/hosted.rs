@@ -1,17 +1,12 @@
-//! All that differs by platform: locks, unwinding, the clock and the processor.
+//! The platform, with `std`.
 
-use core::any::Any;
 use core::panic::AssertUnwindSafe;
 pub(crate) use std::panic::resume_unwind;
 use std::sync::PoisonError;
 pub(crate) use std::sync::{Mutex, MutexGuard, OnceLock};
 pub(crate) use std::thread::panicking;
-pub(crate) use std::time::Instant;
 
-use super::prelude::*;
-
-/// What a panic carries.
-pub(crate) type Payload = Box<dyn Any + Send>;
+use super::Payload;
 
 #[inline(always)]
 pub(crate) fn catch_unwind<R>(work: impl FnOnce() -> R) -> Result<R, Payload> {
@@ -34,15 +29,4 @@ pub(crate) fn get_mut<T: ?Sized>(mutex: &mut Mutex<T>) -> &mut T {
 pub(crate) fn thread_token() -> usize {
     std::thread_local!(static PLACE: u8 = const { 0 });
     PLACE.with(|place| core::ptr::from_ref(place).addr())
-}
-
-/// Whether the processor has the features that the loops of queries are also compiled for.
-pub(crate) fn has_avx2() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return std::is_x86_feature_detected!("avx2")
-        && std::is_x86_feature_detected!("bmi1")
-        && std::is_x86_feature_detected!("bmi2")
-        && std::is_x86_feature_detected!("popcnt");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }
