@@ -13,7 +13,7 @@ use crate::{plain, whole_state};
 
 const UNRELATED_COLLECTORS: usize = 100;
 
-struct Row(Spec, fn(Scale) -> [Way; 2]);
+pub struct Row(pub Spec, pub fn(Scale) -> [Way; 2]);
 
 impl Workload for Row {
     fn spec(&self) -> Spec {

@@ -5,6 +5,7 @@ mod baselines;
 mod library;
 mod plain;
 mod reactive;
+mod rewind;
 mod whole_state;
 mod world;
 
@@ -20,6 +21,6 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     let ours = [false, true].map(|portable| Box::new(Ferritas { portable }) as Box<dyn Library>);
     let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
-    let workloads: Vec<_> = workloads::all().into_iter().chain(baselines::all()).collect();
+    let workloads: Vec<_> = workloads::all().into_iter().chain(baselines::all()).chain(rewind::all()).collect();
     cli::main(&workloads, &libraries)
 }

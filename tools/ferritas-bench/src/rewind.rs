@@ -37,9 +37,15 @@ struct Script {
 
 pub fn all() -> [Box<dyn Workload>; 3] {
     [
-        Row(Spec::new("rewind_sparse", "entity", 1_000_000, 1, 50.0), |scale| ways(scale, Script { moving: 0, written: 1_000, replaced: 10_000 })),
-        Row(Spec::new("rewind_mixed", "entity", 100_000, 2, 4.0), |scale| ways(scale, Script { moving: 10, written: 100, replaced: 0 })),
-        Row(Spec::new("rewind_dense", "entity", 100_000, 2, 0.8), |scale| ways(scale, Script { moving: 1, written: 0, replaced: 0 })),
+        Row(Spec::new("rewind_sparse", "entity", 1_000_000, 1, 50.0), |scale| {
+            ways(scale, Script { moving: 0, written: 1_000, replaced: 10_000 })
+        }),
+        Row(Spec::new("rewind_mixed", "entity", 100_000, 2, 4.0), |scale| {
+            ways(scale, Script { moving: 10, written: 100, replaced: 0 })
+        }),
+        Row(Spec::new("rewind_dense", "entity", 100_000, 2, 0.8), |scale| {
+            ways(scale, Script { moving: 1, written: 0, replaced: 0 })
+        }),
     ]
     .map(|row| Box::new(row) as Box<dyn Workload>)
 }
