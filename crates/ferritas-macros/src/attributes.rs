@@ -7,6 +7,7 @@ use syn::{Data, DeriveInput, Error, Expr, ExprLit, Ident, Lit, LitStr, Member, P
 
 use crate::errors::Errors;
 use crate::options::{bare, checksum, each_option, library, not_empty, once, text};
+use crate::relation::Relation;
 
 /// An index on the whole component or on one field.
 pub struct Index {
@@ -32,10 +33,13 @@ pub struct Attributes {
     pub cleanup: Option<Ident>,
     pub indices: Vec<Index>,
     pub ordered_indices: Vec<Index>,
+    pub relation: Option<Relation>,
+    /// The field that holds the targets. There is one exactly if there is a `relation`.
+    pub target: Option<(Member, Type)>,
 }
 
 const KNOWN: &str = "`unique`, `event`, `cleanup`, `index`, `primary_index`, `ordered_index`, `key`, `transient`, \
-                     `name`, `alias`, `checksum`, `accessor`, `prefix`, `no_accessors` or `crate`";
+                     `relation`, `name`, `alias`, `checksum`, `accessor`, `prefix`, `no_accessors` or `crate`";
 
 /// Text that becomes a part of the accessors' names.
 fn word(text: LitStr) -> Result<LitStr> {
@@ -71,7 +75,8 @@ impl Attributes {
         match &input.data {
             Data::Struct(data) => {
                 for (field, member) in data.fields.iter().zip(data.fields.members()) {
-                    each_option(&field.attrs, "component", errors, |option, meta| match option {
+                    each_option(&field.attrs, "component", errors, |option, meta| {
+                        match option {
                         "index" | "primary_index" if is_float(&field.ty) => Err(meta.error(
                             "a float cannot be a key, since it is neither `Eq` nor `Hash`; use an integer, or mark \
                              the struct `#[component(key)]` and compute one in `Context::add_index`",
@@ -83,9 +88,14 @@ impl Attributes {
                         "index" | "primary_index" | "ordered_index" => {
                             this.add_index(option, meta, Some((member.clone(), field.ty.clone())))
                         }
+                        "target" => {
+                            bare(option, meta)?;
+                            once(&mut this.target, (member.clone(), field.ty.clone()), meta)
+                        }
                         _ => Err(meta.error(
-                            "a field takes only `index`, `primary_index` or `ordered_index`; put this on the struct",
+                            "a field takes only `index`, `primary_index`, `ordered_index` or `target`; put this on the struct",
                         )),
+                    }
                     });
                 }
             }
@@ -102,6 +112,7 @@ impl Attributes {
             Data::Union(data) => errors.on(data.union_token, "a union cannot be a component; wrap it in a struct"),
         }
         this.check(errors);
+        this.check_relation(&input.data, errors);
         this
     }
 
@@ -118,6 +129,7 @@ impl Attributes {
             "crate" => once(&mut self.library, library(meta)?, meta),
             "alias" => not_empty(text(option, meta)?).map(|alias| self.aliases.push(alias)),
             "checksum" => once(&mut self.checksum, checksum(meta)?, meta),
+            "relation" => once(&mut self.relation, Relation::parse(meta)?, meta),
             "cleanup" => {
                 let mode = meta.value().and_then(|value| value.parse::<Ident>()).ok();
                 let mode = mode.filter(|mode| mode == "remove" || mode == "destroy");
@@ -168,8 +180,24 @@ impl Attributes {
         }
     }
 
+    fn check_relation(&mut self, data: &Data, errors: &Errors) {
+        if let Some(relation) = self.relation.take_if(|_| self.transient.is_some()) {
+            let message = "a relation cannot be transient, since its links are simulated state; for a view, hold the \
+                           handle in a plain component with an `index`";
+            errors.at(relation.span, message);
+            self.target = None;
+        }
+        match (&self.relation, self.target.take()) {
+            (Some(relation), marked) => self.target = marked.or_else(|| errors.check(relation.find_target_field(data))),
+            (None, Some((_, ty))) => errors.on(ty, "only a relation has a target; mark the struct `relation(…)`"),
+            (None, None) => {}
+        }
+        self.relation.take_if(|_| self.target.is_none());
+    }
+
     /// Where the component is marked as a key, or as something that implies it.
     pub fn key_span(&self) -> Option<Span> {
-        self.key.or(self.indices.first().or(self.ordered_indices.first()).map(|index| index.span))
+        let index = self.indices.first().or(self.ordered_indices.first());
+        self.key.or(index.map(|index| index.span)).or(self.relation.as_ref().map(|relation| relation.span))
     }
 }

@@ -8,6 +8,7 @@ use syn::{Data, DeriveInput, Field, Generics, Member, Path, Type, parse_quote, p
 use crate::attributes::{Attributes, Index};
 use crate::errors::Errors;
 use crate::options::library_path;
+use crate::relation::Relation;
 
 pub struct Component<'a> {
     pub input: &'a DeriveInput,
@@ -34,6 +35,7 @@ pub fn field_name(member: &Member) -> String {
 impl<'a> Component<'a> {
     pub fn new(input: &'a DeriveInput, errors: &Errors) -> Self {
         let mut attributes = Attributes::parse(input, errors);
+        let library = attributes.library.clone().unwrap_or_else(library_path);
         let mut generics = input.generics.clone();
         for syn::LifetimeParam { lifetime, .. } in input.generics.lifetimes() {
             errors.on(lifetime, "a component cannot borrow; let it own its data");
@@ -44,6 +46,7 @@ impl<'a> Component<'a> {
         if let Some(span) = attributes.key_span().filter(|_| is_flag) {
             errors.at(span, "a flag has no value to be a key; select its entities with a matcher");
             (attributes.key, attributes.indices, attributes.ordered_indices) = Default::default();
+            (attributes.relation, attributes.target) = (None, None);
         }
         if let Some(prefix) = attributes.prefix.as_ref().filter(|_| !is_flag) {
             errors.on(prefix, "only a flag has a prefix, and this component has data; rename it with `accessor`");
@@ -59,6 +62,9 @@ impl<'a> Component<'a> {
             if attributes.key_span().or(attributes.event).is_some() {
                 bounds.push(parse_quote!(#ty: ::core::clone::Clone));
             }
+            if let Some((_, field)) = &attributes.target {
+                bounds.push(parse_quote!(#field: #library::__private::Targets));
+            }
             let hashed = attributes.indices.iter().map(|index| (index, quote!(::core::hash::Hash + ::core::cmp::Eq)));
             for (index, lookup) in
                 hashed.chain(attributes.ordered_indices.iter().map(|index| (index, quote!(::core::cmp::Ord))))
@@ -69,7 +75,6 @@ impl<'a> Component<'a> {
                 });
             }
         }
-        let library = attributes.library.clone().unwrap_or_else(library_path);
         Self { input, attributes, library, ty, generics, is_flag }
     }
 
@@ -113,6 +118,10 @@ impl<'a> Component<'a> {
             let table = quote_spanned!(*span=> ordered_table::<Self, _>);
             quote!(#library::__private::declare_ordered_index(#name, |column, _| #library::__private::#table(column, |this| #key)))
         }));
+        let relation = option(attributes.relation.as_ref().map(|Relation { acyclic, on_target_destroyed, .. }| {
+            let private = quote!(#library::__private);
+            quote!(&#private::declare_relation::<Self>(#acyclic, #private::OnTargetDestroyed::#on_target_destroyed))
+        }));
         let access = if attributes.key_span().is_some() { quote!(Keyed) } else { quote!(InPlace) };
         let body = quote! {
             type Access = #library::__private::#access;
@@ -127,6 +136,7 @@ impl<'a> Component<'a> {
                 cleanup: #library::__private::Cleanup::#cleanup,
                 listener_priority: #priority,
                 indices: &[#(#indices),*],
+                relation: #relation,
             };
         };
         self.implement(self.input.ident.span(), quote!(Component), body)
@@ -150,10 +160,18 @@ impl<'a> Component<'a> {
                 quote!(#[inline(always)] fn value() -> Self { Self { #(#members: ::core::marker::PhantomData),* } });
             impls.extend(self.implement(own, quote!(Flag), body));
         }
+        // Assumed here, so that a missing `Clone` is reported once, for `Key`.
+        let mut generics = self.generics.clone();
+        generics.make_where_clause().predicates.push(parse_quote!(for<'__a> Self: #library::Key));
+        if let Some((member, field)) = &attributes.target {
+            let body = quote! {
+                type Field = #field;
+                #[inline] fn target_field(&self) -> &#field { &self.#member }
+                #[inline] fn target_field_mut(&mut self) -> &mut #field { &mut self.#member }
+            };
+            impls.extend(self.implement_where(&generics, own, quote!(__private::HasTargets), body));
+        }
         for (nth, index) in attributes.indices.iter().enumerate() {
-            // Assumed here, so that a missing `Clone` is reported once, for `Key`.
-            let mut generics = self.generics.clone();
-            generics.make_where_clause().predicates.push(parse_quote!(for<'__a> Self: #library::Key));
             let (key, value): (Type, _) = match &index.field {
                 Some((member, ty)) => (ty.clone(), quote!(&self.#member)),
                 None => (parse_quote_spanned!(index.span=> Self), quote!(self)),

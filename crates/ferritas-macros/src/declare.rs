@@ -171,6 +171,7 @@ impl Declaration {
             None => (quote!(Threaded), quote!()),
         };
         let text = name.unraw().to_string();
+        let (count, declared) = (members.len(), quote!(<#name as #library::Schema>::COMPONENTS));
         quote! {
             const _: () = {
                 #[allow(unused_imports)]
@@ -184,8 +185,14 @@ impl Declaration {
 
                     #[inline]
                     fn components() -> &'static [#library::ComponentInfo] {
-                        static TABLE: &[#library::ComponentInfo] = <#name as #library::Schema>::COMPONENTS;
-                        TABLE
+                        &<#name as #library::Schema>::columns()[..#count]
+                    }
+
+                    #[inline]
+                    fn columns() -> &'static [#library::ComponentInfo] {
+                        static TABLE: [#library::ComponentInfo; #private::column_count(#declared)] =
+                            #private::with_hidden_columns(#text, #declared);
+                        &TABLE
                     }
                 }
 

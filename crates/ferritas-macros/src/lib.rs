@@ -8,6 +8,7 @@ mod declare;
 mod errors;
 mod list;
 mod options;
+mod relation;
 mod reserved;
 
 use proc_macro::TokenStream;
@@ -40,6 +41,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `index`, `primary_index` | entities are found by it, or by the field so marked; a primary key does not repeat |
 /// | `ordered_index` | entities are sorted by it, or by the field so marked: `entities_by_health(..20)` |
 /// | `key` | indices may depend on it, so it is never borrowed mutably; it must be `Clone`; an index implies it |
+/// | `relation(on_target_destroyed = destroy)` | it points to other entities, and is a `key`; or `unlink`, or `leave`; `acyclic` refuses cycles; see `Relation` |
+/// | `target` | on a field of a relation: it holds the targets, where several fields could |
 /// | `transient` | snapshots, saves and checksums leave it out: for views and caches |
 /// | `name = "…"` | its name in errors, tools and saves |
 /// | `alias = "…"` | an earlier name, which old saves may use; it may be repeated |

@@ -32,6 +32,7 @@
 //! | select and iterate | [`Matcher`], [`Group`], [`Context::query`], [`Context::read`] |
 //! | find by value | [`Context::entities_with`], [`Context::add_index`], [`OrderedIndex`] |
 //! | find by place | [`spatial::SpatialIndex`] |
+//! | link entities | [`Relation`] |
 //! | react to changes | [`Reactive`], [`Collector`], [`Context::listen`], [`Context::on`] |
 //! | tell other systems | [`Messages`] |
 //! | run frames | [`Feature`], [`System`] |
@@ -67,6 +68,7 @@ mod message;
 mod observe;
 #[cfg(feature = "persist")]
 pub mod prefab;
+mod relation;
 #[cfg(feature = "serde")]
 pub mod replay;
 #[cfg(feature = "persist")]
@@ -91,6 +93,7 @@ pub use index::{Index, KeyLike, Keys, Lookup, OrderedLookup};
 pub use matching::{Group, Matcher, Selection};
 pub use message::Messages;
 pub use observe::Subscription;
+pub use relation::Relation;
 pub use schema::{
     Component, ComponentInfo, ComponentList, ComponentRef, Entity, Error, ErrorKind, Flag, Has, Indexed, Key,
     Listenable, LocalSchema, ParseEntityError, Schema, Unique, Writable,
@@ -122,8 +125,10 @@ pub mod __private {
     pub use crate::context::accessors::*;
     pub use crate::context::{IsContext, StateField};
     pub use crate::index::{declare_index, declare_ordered_index, ordered_table};
-    pub use crate::schema::component::{Cleanup, InPlace, Keyed, Meta, copy_key};
+    pub use crate::schema::component::{Cleanup, InPlace, Keyed, Meta, OnTargetDestroyed, copy_key};
     pub use crate::schema::kind::{ComponentSet, Local, SetMember, Threaded, check_schema, expect_set, thread_safe};
+    pub use crate::schema::links::{column_count, with_hidden_columns};
     pub use crate::schema::probe::{Abilities, Lacking, Probe};
+    pub use crate::schema::relation::{HasTargets, Targets, declare_relation};
     pub use crate::util::const_text::{concat, utf8};
 }

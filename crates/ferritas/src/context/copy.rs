@@ -134,7 +134,9 @@ impl Copying {
             let why = "it already has one. Ask the copy to `overwrite`.";
             return Err(call.core.refuse(ErrorKind::AlreadyPresent, verb, column, Some(target), why));
         }
-        call.check(Change { operation: Operation::Replace, slots: &[slot], columns: &columns, verb })?;
+        let change = Change { operation: Operation::Replace, slots: &[slot], columns: &columns, verb };
+        call.check_links(change)?;
+        call.check(change)?;
         call.end_checks();
         columns.into_iter().try_for_each(|column| call.set_component(target, column, verb))
     }

@@ -21,6 +21,7 @@ mod ordered_index;
 mod query;
 mod read_access;
 mod refusal;
+mod relations;
 mod retain;
 #[cfg(feature = "std")]
 mod shared;
@@ -47,6 +48,7 @@ pub use ordered_index::OrderedIndex;
 pub use query::{Others, Query};
 pub(crate) use read_access::Lent;
 pub use read_access::ReadAccess;
+pub(crate) use relations::propagate;
 #[cfg(feature = "std")]
 pub use shared::Shared;
 #[cfg(feature = "persist")]

@@ -128,7 +128,7 @@ fn check_batch<C: Schema, B: Bundle<C>>(
     call.core.unstage_all();
     for bundle in bundles {
         bundle.stage(call.core);
-        if let Err(error) = call.check_staged(checked.len()) {
+        if let Err(error) = call.check_staged_links().and_then(|()| call.check_staged(checked.len())) {
             // Rust leaks a return value if the destructor of a local panics, so those of user code run first.
             checked.clear();
             return Err(error);

@@ -4,10 +4,11 @@ use alloc::sync::Arc;
 
 use super::events::{Handlers, InboxReceiver, Listeners};
 use super::names::Names;
+use super::relations::{self, RelationScratch};
 use super::state::{Graveyard, RestoreScratch, Retains};
 use crate::index::Indices;
 use crate::matching::Groups;
-use crate::observe::{Collectors, DropQueue, Observers, Write};
+use crate::observe::{Collectors, DropQueue, Effect, Observers, Write};
 use crate::schema::terms::Terms;
 use crate::schema::{Cleanup, Error, RawEntity, RawSchema};
 use crate::storage::Storage;
@@ -39,6 +40,8 @@ pub struct Core {
     pub(super) attached: BitSet,
     /// The components that are cleaned up at the end of a frame.
     pub(super) cleanups: Box<[usize]>,
+    /// The components that are relations.
+    pub(super) relations: Box<[usize]>,
     pub(super) drop_queue: Arc<DropQueue>,
     pub(super) running_edits: bool,
     /// Whether an entity is losing its components, which only handlers can see.
@@ -64,6 +67,9 @@ pub(super) struct Scratch {
     #[cfg(feature = "persist")]
     pub(super) unborn: super::write::Unborn,
     pub(super) restore: RestoreScratch,
+    pub(super) relations: RelationScratch,
+    /// The changes to lists of sources that handlers have yet to hear of.
+    pub(super) untold: Vec<(Write, Effect)>,
 }
 
 impl Core {
@@ -85,6 +91,7 @@ impl Core {
             graveyard: Graveyard::default(),
             attached: BitSet::default(),
             cleanups: cleanups.map(|info| info.index()).collect(),
+            relations: relations::columns(&schema),
             drop_queue: Arc::default(),
             running_edits: false,
             destroying: false,

@@ -15,7 +15,7 @@ use crate::util::bits::{BLOCK, locate};
 
 /// The slots of `block` that match `Q`, live or not.
 #[inline(always)]
-fn matching<C: Schema, Q: QueryData<C>>(state: &Q::State<'_>, block: usize) -> u64 {
+pub(super) fn matching<C: Schema, Q: QueryData<C>>(state: &Q::State<'_>, block: usize) -> u64 {
     let (word, bit) = locate(block);
     // SAFETY: the block is a candidate.
     if Q::candidates(state, word) & bit != 0 { unsafe { Q::mask(state, block) } } else { 0 }

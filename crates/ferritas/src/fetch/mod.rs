@@ -7,6 +7,7 @@
 
 mod block;
 mod filter;
+mod hierarchy;
 mod iter;
 mod kernel;
 mod listed;
@@ -19,6 +20,7 @@ mod tracked;
 mod tuple;
 
 pub use filter::{With, Without};
+pub(crate) use hierarchy::write_parents_first;
 pub use iter::Iter;
 pub(crate) use listed::{Listed, items_of, write_each};
 pub(crate) use split::{Readable, Unwritten, split};

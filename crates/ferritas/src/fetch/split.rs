@@ -8,7 +8,7 @@ use super::term::{QueryData, ReadOnly};
 use crate::matching::Pattern;
 use crate::schema::terms::{Access, Terms};
 use crate::schema::{Component, Entity, Has, Schema};
-use crate::storage::{Slots, TypedStorage};
+use crate::storage::{Graph, Slots, TypedStorage};
 
 /// Refuses a `Q` whose terms alias, and makes room for the marks of those that are tracked.
 #[inline(always)]
@@ -70,6 +70,12 @@ impl<'a, C: Schema, Q> Unwritten<'a, C, Q> {
     #[inline(always)]
     pub(crate) fn slots(self) -> &'a Slots {
         &self.storage.slots
+    }
+
+    /// No query writes the links of a relation.
+    #[inline(always)]
+    pub(crate) fn graph(self, column: usize) -> Graph<'a> {
+        self.storage.graph(column)
     }
 }
 

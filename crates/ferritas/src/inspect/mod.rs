@@ -56,6 +56,22 @@ impl<'a, C: Schema> Inspect<'a, C> {
         self.0.core().retained_name(entity.raw)
     }
 
+    /// As [`Relation::sources`](crate::Relation::sources), by lookup index. `None` unless that is of a relation.
+    pub fn sources(
+        &self,
+        index: usize,
+        target: Entity<C>,
+    ) -> Option<impl ExactSizeIterator<Item = Entity<C>> + use<'a, C>> {
+        let is_relation = C::components().get(index)?.is_relation();
+        is_relation.then(|| self.0.core().sources(index, target.raw).map(|source| source.typed()))
+    }
+
+    /// As [`Relation::targets`](crate::Relation::targets), by lookup index. `None` unless that is of a relation.
+    pub fn targets(&self, index: usize, source: Entity<C>) -> Option<impl Iterator<Item = Entity<C>> + use<'a, C>> {
+        let is_relation = C::components().get(index)?.is_relation();
+        is_relation.then(|| self.0.core().targets(index, source.raw).map(|target| target.typed()))
+    }
+
     /// Every collector, those of reactive systems included.
     pub fn collectors(&self) -> impl Iterator<Item = CollectorInfo<'a, C>> + use<'a, C> {
         let context = self.0;

@@ -36,8 +36,8 @@ pub struct Matcher<C> {
 
 /// The entry of the lookup at `index`.
 pub(crate) fn component_at(schema: &RawSchema, index: usize) -> Result<&'static ComponentInfo, Error> {
-    schema.components.get(index).ok_or_else(|| {
-        let (name, count) = (schema.name, schema.components.len());
+    schema.declared().get(index).ok_or_else(|| {
+        let (name, count) = (schema.name, schema.declared().len());
         let message = format!(
             "{name} has no component at lookup index {index}: it has {count}. Take the index from `{name}::components()`."
         );
@@ -166,7 +166,7 @@ impl<C: Schema> Matcher<C> {
 
     /// Every component that the matcher names, in declared order.
     pub fn components(&self) -> impl Iterator<Item = &'static ComponentInfo> + use<C> {
-        self.pattern.named().into_iter().map(|index| &C::components()[usize::from(index)])
+        self.pattern.named().into_iter().filter_map(|index| C::components().get(usize::from(index)))
     }
 }
 
@@ -194,7 +194,7 @@ impl<C> Hash for Matcher<C> {
 /// same when the context's components are reordered.
 impl<C: Schema> fmt::Display for Matcher<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.pattern.describe(C::components()))
+        f.write_str(&self.pattern.describe(C::columns()))
     }
 }
 

@@ -4,7 +4,7 @@ use core::ops::{BitAnd, BitOr};
 
 use smallvec::SmallVec;
 
-use crate::schema::{ComponentInfo, RawEntity};
+use crate::schema::{ComponentInfo, RawEntity, Role};
 use crate::storage::{Slot, Storage};
 use crate::util::bits::{self, BLOCK, ones};
 use crate::util::prelude::*;
@@ -278,8 +278,12 @@ impl Pattern {
     /// As in `all(Position, Velocity) none(Frozen)`. Names are sorted, so that the text stays the same when the
     /// context's components are reordered.
     pub(crate) fn describe(&self, components: &[ComponentInfo]) -> String {
+        let name = |column: usize| match &components[column] {
+            info if info.role() == Role::SourceList => format!("sources of {}", info.name()),
+            info => info.name().to_owned(),
+        };
         let part = |word: &str, columns: &mut dyn Iterator<Item = usize>| {
-            let mut names: Vec<_> = columns.map(|column| components[column].name()).collect();
+            let mut names: Vec<_> = columns.map(name).collect();
             names.sort_unstable();
             format!("{word}({})", names.join(", "))
         };

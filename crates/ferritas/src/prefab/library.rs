@@ -80,7 +80,7 @@ impl Library {
                 let reason = format!("the file is larger than {} MiB. Split it.", FILE_BYTES >> 20);
                 return Err(Error::new(ErrorKind::TooLarge, reason));
             }
-            DefinitionReader::new(self.setup.schema.components).file(parse(bytes)?)
+            DefinitionReader::new(self.setup.schema.declared()).file(parse(bytes)?)
         };
         let definitions = read().map_err(|error| error.in_file(Some(&file.name)))?;
         let file = Some(Arc::new(file));

@@ -5,7 +5,9 @@ use core::fmt::{self, Display};
 use super::checksum::{Terms, state_term};
 use super::error::Excerpt;
 use super::view::{ContextView, Part, StateView, View};
+use crate::schema::links::END;
 use crate::schema::{ComponentInfo, ComponentRef, Entity, RawEntity, Schema, VACANT, Value};
+use crate::storage::Slot;
 use crate::util::prelude::*;
 
 const MAX_DIFFERENCES: usize = 32;
@@ -148,7 +150,7 @@ impl Finder {
     fn contexts(&mut self, contexts: [ContextView<'_>; 2]) {
         self.part = contexts[0].schema.name;
         let slots = contexts.map(ContextView::slots);
-        let mut used: Vec<_> = contexts.iter().flat_map(|side| side.columns()).map(|column| column.info()).collect();
+        let mut used: Vec<_> = contexts.iter().flat_map(|side| side.components()).map(|column| column.info()).collect();
         used.sort_unstable_by_key(|info| info.index());
         used.dedup_by_key(|info| info.index());
         for number in 0..slots[0].generations().len().max(slots[1].generations().len()) {
@@ -196,6 +198,22 @@ impl Finder {
             };
             let hint = hint.map(|values| order_hint(values.into(), "component")).unwrap_or_default();
             self.report(Some(entity), Some(info.name()), &hint, components.map(show_component));
+        }
+        used.iter().filter(|info| info.is_relation()).for_each(|relation| self.order(sides, entity, relation));
+    }
+
+    /// Compares the place of `entity` among the sources of each target that it has on both sides.
+    fn order(&mut self, sides: [(ContextView<'_>, Slot); 2], entity: RawEntity, relation: &ComponentInfo) {
+        let [(left, left_slot), (right, right_slot)] = sides.map(|(context, slot)| (context.graph(relation), slot));
+        for link in left.links(left_slot) {
+            if let Some(other) = right.link(right_slot, link.target).filter(|other| other.previous != link.previous) {
+                let places = [(left, link.previous), (right, other.previous)].map(|(graph, previous)| match previous {
+                    END => "first".to_owned(),
+                    _ => format!("after {}", graph.entity(previous)),
+                });
+                let what = format!("place among the sources of {}: ", left.entity(link.target));
+                self.report(Some(entity), Some(relation.name()), &what, places);
+            }
         }
     }
 }

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::serializable::{require_components, require_fields};
 use crate::context::{Context, ContextState, Contexts, Core, Includes, Names, Pending, StateField, Visitor};
-use crate::schema::{ComponentInfo, RawSchema, Schema, Value};
-use crate::storage::{Column, Slots};
+use crate::schema::{ComponentInfo, RawSchema, Role, Schema, Value};
+use crate::storage::{Column, Graph, Slots};
 use crate::util::prelude::*;
 
 /// What checksums, diffs and saves look at, in the order of the fields.
@@ -87,6 +87,15 @@ impl<'a> ContextView<'a> {
     pub(super) fn columns(self) -> impl Iterator<Item = &'a Column> {
         let simulated = self.schema.components.iter().filter(|info| !info.is_transient());
         simulated.map(move |info| self.column(info)).filter(|column| column.blocks().next().is_some())
+    }
+
+    /// Those of [`columns`](Self::columns) that are not hidden.
+    pub(super) fn components(self) -> impl Iterator<Item = &'a Column> {
+        self.columns().filter(|column| column.info().role() == Role::Declared)
+    }
+
+    pub(super) fn graph(self, relation: &ComponentInfo) -> Graph<'a> {
+        Graph::new(self.slots(), relation, |column| self.column(&self.schema.components[column]))
     }
 
     pub(crate) fn names(self) -> &'a Names {

@@ -40,6 +40,38 @@ pub struct Meta<T> {
     pub cleanup: Cleanup,
     pub listener_priority: i32,
     pub indices: &'static [IndexDecl],
+    pub relation: Option<&'static RelationDecl>,
+}
+
+/// What the attribute `relation` declares. Its functions take handles as bits: the module `relation` wraps them.
+#[doc(hidden)]
+pub struct RelationDecl {
+    pub(crate) acyclic: bool,
+    /// Whether a source may have several targets.
+    pub(crate) many: bool,
+    pub(crate) on_target_destroyed: OnTargetDestroyed,
+    /// The name of the targets' kind of context.
+    pub(super) context: &'static str,
+    pub(super) target_bits: fn(&dyn Any, position: usize) -> Option<u64>,
+    pub(super) retarget_bits: fn(&mut dyn Any, MapBits<'_>) -> bool,
+}
+
+type MapBits<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
+
+impl RelationDecl {
+    /// Whether its links always form trees.
+    pub(crate) const fn is_hierarchy(&self) -> bool {
+        self.acyclic && !self.many
+    }
+}
+
+/// What happens to the sources of an entity that is destroyed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum OnTargetDestroyed {
+    Destroy,
+    Unlink,
+    Leave,
 }
 
 /// An index that an attribute of a component declares.
@@ -96,7 +128,7 @@ pub trait Listenable: Component + Clone {
     const USE_THE_EVENT_ATTRIBUTE_INSTEAD: ();
 }
 
-/// A component that an index may be keyed on: `#[component(key)]`, `index`, `primary_index` or `ordered_index`.
+/// A component that an index may be keyed on: `#[component(key)]`, any kind of `index`, or `relation`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a key, so an index cannot depend on it",
     note = "mark it `#[component(key)]`"

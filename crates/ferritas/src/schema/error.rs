@@ -71,6 +71,12 @@ pub enum ErrorKind {
     UnknownPrefab,
     /// The prefab has no part at that path.
     UnknownPart,
+    /// A relation would point to an entity that has been destroyed.
+    DeadTarget,
+    /// The link would close a cycle in an acyclic relation.
+    Cycle,
+    /// The entity does not point to that target.
+    NotLinked,
 }
 
 impl Error {

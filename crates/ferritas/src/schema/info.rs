@@ -6,7 +6,7 @@ use core::any::{Any, TypeId};
 use core::fmt;
 
 use super::SerdeOps;
-use super::component::{Cleanup, Component, IndexDecl};
+use super::component::{Cleanup, Component, IndexDecl, RelationDecl};
 use super::probe::{Abilities, CloneRun, DebugFn, make_flags};
 #[cfg(feature = "persist")]
 use super::value::{Value, read_flag};
@@ -14,6 +14,15 @@ use super::value::{Value, read_flag};
 use crate::encoding::MapHandles;
 use crate::util::const_text::{equal, stable_hash};
 use crate::util::prelude::*;
+
+/// What a column holds: a declared component, or the type of that name in the module `links`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Declared,
+    Link,
+    Links,
+    SourceList,
+}
 
 /// One entry in the lookup of a context's components; see [`Schema::components`](crate::Schema::components).
 pub struct ComponentInfo {
@@ -41,6 +50,10 @@ pub struct ComponentInfo {
     pub(crate) key: bool,
     pub(crate) cleanup: Cleanup,
     pub(crate) indices: &'static [IndexDecl],
+    pub(crate) relation: Option<&'static RelationDecl>,
+    /// For a relation, the first of its hidden columns.
+    links: usize,
+    role: Role,
     /// What the component adds to the shape that an entity is placed by.
     pub(crate) shape: u64,
 }
@@ -86,8 +99,38 @@ impl ComponentInfo {
             key: meta.copy_key.is_some(),
             cleanup: meta.cleanup,
             indices: meta.indices,
+            relation: meta.relation,
+            links: 0,
+            role: Role::Declared,
             shape: if meta.transient { 0 } else { stable_hash(name) },
         }
+    }
+
+    pub(super) const fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub(super) const fn placed(&self, name: &'static str, index: usize, links: usize) -> Self {
+        // A hidden column has the name of its relation, and checksums tell columns apart by their shapes.
+        let shape = if self.transient { 0 } else { stable_hash(name).wrapping_add(self.role as u64) };
+        Self { name, index, links, shape, ..*self }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn role(&self) -> Role {
+        self.role
+    }
+
+    /// The hidden column of a relation that has the links of each source.
+    #[inline(always)]
+    pub(crate) const fn links_column(&self) -> usize {
+        self.links
+    }
+
+    /// The hidden column of a relation that has the list of each target.
+    #[inline(always)]
+    pub(crate) const fn lists_column(&self) -> usize {
+        self.links + 1
     }
 
     /// The name in errors, tools and saves.
@@ -140,6 +183,11 @@ impl ComponentInfo {
     /// Whether at most one entity has it.
     pub const fn is_unique(&self) -> bool {
         self.unique
+    }
+
+    /// Whether it is a [`Relation`](crate::Relation).
+    pub const fn is_relation(&self) -> bool {
+        self.relation.is_some()
     }
 
     /// Whether snapshots, saves and checksums leave it out.
@@ -252,7 +300,6 @@ impl<'a> ComponentRef<'a> {
         self.value.downcast_ref()
     }
 
-    #[cfg(feature = "persist")]
     pub(crate) fn as_any(self) -> &'a dyn Any {
         self.value
     }

@@ -16,7 +16,8 @@ pub(crate) const MAX_COMPONENTS: usize = 4096;
 ///
 /// # Safety
 ///
-/// Only `context!` may implement it. `components()` returns `COMPONENTS`, and unless the context is
+/// Only `context!` may implement it. `components()` returns `COMPONENTS`, `columns()` starts with them,
+/// and unless the context is
 /// `local`, each of them is `Send + Sync`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kind of context",
@@ -35,6 +36,10 @@ pub unsafe trait Schema: Sized + 'static {
 
     /// The components in declared order. A component's position is its *lookup index*.
     fn components() -> &'static [ComponentInfo];
+
+    /// The components, and after them the hidden columns of relations.
+    #[doc(hidden)]
+    fn columns() -> &'static [ComponentInfo];
 }
 
 /// Says that `T` is a component of this kind of context. Use it to bound a generic system.
@@ -69,13 +74,21 @@ impl<C: Schema> fmt::Debug for Entity<C> {
 #[derive(Clone, Copy)]
 pub(crate) struct RawSchema {
     pub(crate) name: &'static str,
+    /// One for each column: the declared components, and then the hidden columns of relations.
     pub(crate) components: &'static [ComponentInfo],
+    declared: usize,
     type_id: TypeId,
 }
 
 impl RawSchema {
     pub(crate) fn of<C: Schema>() -> Self {
-        Self { name: C::NAME, components: C::components(), type_id: TypeId::of::<C>() }
+        Self { name: C::NAME, components: C::columns(), declared: C::components().len(), type_id: TypeId::of::<C>() }
+    }
+
+    /// The components that users and files know of.
+    #[inline(always)]
+    pub(crate) fn declared(&self) -> &'static [ComponentInfo] {
+        &self.components[..self.declared]
     }
 
     #[inline(always)]

@@ -9,17 +9,20 @@ mod entity_serde;
 mod error;
 mod info;
 pub(crate) mod kind;
+pub(crate) mod links;
 pub(crate) mod probe;
+pub(crate) mod relation;
 pub(crate) mod terms;
 #[cfg(feature = "persist")]
 mod value;
 
-pub(crate) use component::Cleanup;
+pub(crate) use component::{Cleanup, OnTargetDestroyed, RelationDecl};
 pub use component::{Component, Flag, Indexed, Key, Listenable, Unique, Writable};
 pub(crate) use entity::VACANT;
 pub use entity::{Entity, ParseEntityError, RawEntity};
 pub use error::{Error, ErrorKind};
 pub(crate) use error::{OrPanic, fail};
+pub(crate) use info::Role;
 pub use info::{ComponentInfo, ComponentRef};
 pub(crate) use kind::RawSchema;
 pub use kind::{Has, LocalSchema, Schema};

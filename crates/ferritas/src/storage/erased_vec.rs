@@ -83,7 +83,6 @@ impl ErasedVec {
         (position < self.len).then(|| unsafe { self.info.borrow(self.buffer.at(position)) })
     }
 
-    #[cfg(feature = "persist")]
     pub(crate) fn last_mut(&mut self) -> Option<&mut dyn Any> {
         let last = self.buffer.at(self.len.checked_sub(1)?);
         // SAFETY: the value is initialised and of the list's type, and `self` is borrowed exclusively.

@@ -12,6 +12,7 @@ mod copy;
 mod delta;
 mod erased_vec;
 mod handle_list;
+mod links;
 #[cfg(feature = "persist")]
 mod plain_row;
 mod slot;
@@ -27,6 +28,7 @@ pub(crate) use delta::{Changed, StorageDelta};
 pub(crate) use erased_vec::{ErasedVec, Source};
 pub use handle_list::EntityList;
 pub(crate) use handle_list::{HandleList, Span, Spanned};
+pub(crate) use links::Graph;
 #[cfg(feature = "persist")]
 pub(crate) use plain_row::PlainRow;
 pub(crate) use slot::Slot;
@@ -34,7 +36,7 @@ pub(crate) use slots::Slots;
 pub use typed::TypedStorage;
 use usage::Usage;
 
-use crate::schema::{ComponentRef, RawEntity, RawSchema};
+use crate::schema::{ComponentRef, RawEntity, RawSchema, Role};
 use crate::util::bits::BLOCK;
 use crate::util::hints::prefetch;
 use crate::util::platform::has_avx2;
@@ -113,7 +115,9 @@ impl Storage {
     /// Records how closely the context follows changes to a column; zero is not at all.
     pub(crate) fn set_watch(&mut self, column: usize, watch: u8) {
         self.columns[column].watch = watch;
-        self.usage.set_plain(column, watch == 0 && self.columns[column].is_plain());
+        // The sources of a target must hear of its death.
+        let is_list = self.columns[column].info().role() == Role::SourceList;
+        self.usage.set_plain(column, watch == 0 && self.columns[column].is_plain() && !is_list);
     }
 
     #[inline(always)]
@@ -160,11 +164,11 @@ impl Storage {
         }
     }
 
-    /// The first component of `slot` from `from` on, in declared order.
+    /// The first component of `slot` from `from` on, in declared order. Hidden columns do not count.
     #[inline]
     pub(crate) fn next_component(&self, slot: Slot, mut from: usize) -> Option<usize> {
         loop {
-            let column = self.usage.next(slot.block(), from)?;
+            let column = self.usage.next(slot.block(), from).filter(|&column| column < self.schema.declared().len())?;
             if self.has(column, slot) {
                 return Some(column);
             }

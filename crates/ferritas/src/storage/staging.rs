@@ -20,7 +20,6 @@ impl Storage {
         self.columns[column].stage_clone(slot)
     }
 
-    #[cfg(feature = "persist")]
     pub(crate) fn staged_mut(&mut self, column: usize) -> Option<&mut dyn core::any::Any> {
         self.columns[column].staging.last_mut()
     }

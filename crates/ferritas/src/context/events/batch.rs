@@ -4,6 +4,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
+use crate::context::Context;
 use crate::observe::{Drained, Record};
 use crate::schema::{Component, Entity, Has, Schema};
 use crate::storage::{EntityList, Span, Spanned};
@@ -31,6 +32,18 @@ impl<'a, C: Schema> Batch<'a, C> {
     /// Iterates over the handles.
     pub fn iter(&self) -> core::iter::Copied<core::slice::Iter<'_, Entity<C>>> {
         (**self).iter().copied()
+    }
+
+    /// Calls `visit` for each entity that is alive when its turn comes, and lets it change anything.
+    ///
+    /// Use it where `visit` destroys: that may take later entities of the batch along, through a
+    /// [`Relation`](crate::Relation) or a handler.
+    pub fn walk(&self, context: &mut Context<C>, mut visit: impl FnMut(&mut Context<C>, Entity<C>)) {
+        for entity in self {
+            if context.contains(entity) {
+                visit(context, entity);
+            }
+        }
     }
 
     /// The `T` that `entity` had when the last batch was drained. It is `None` if it had none, and may be if

@@ -35,6 +35,15 @@ impl Call<'_> {
         });
     }
 
+    /// Tells of the targets whose sources have changed. Only the group of such a trigger hears, and of no value.
+    #[inline]
+    pub(in crate::context) fn tell_of_sources(&mut self) {
+        if !self.core.scratch.untold.is_empty() {
+            self.dispatch(|dispatch| dispatch.sources_changed());
+            self.core.scratch.untold.clear();
+        }
+    }
+
     pub(in crate::context) fn tell_of_destroying(&mut self, entity: RawEntity) {
         self.dispatch(|dispatch| dispatch.tell_context(Kind::Destroying, RawEvent::of(entity)));
     }
@@ -115,6 +124,16 @@ impl<'a> Dispatch<'a> {
                     self.tell_group(route.group, route.change, &mut event);
                 }
                 self.tell_entity(kind, slot, &event);
+            }
+        }
+    }
+
+    fn sources_changed(&mut self) {
+        let (core, storage) = (self.core, &self.core.storage);
+        for &(write, effect) in &core.scratch.untold {
+            let routes = core.observers.handler_routes(write.column, effect).iter();
+            for route in routes.filter(|route| route.condition.select(storage, write.block, write.mask) != 0) {
+                self.tell_group(route.group, route.change, &mut RawEvent::of(storage.slots.entity(write.slot())));
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::fetch::{Iter, QueryData, ReadOnly};
 use crate::matching::Selection;
 use crate::schema::Schema;
 
-const fn shape_of<C: Schema, Q: QueryData<C>>() -> &'static QueryShape {
+pub(super) const fn shape_of<C: Schema, Q: QueryData<C>>() -> &'static QueryShape {
     const { &QueryShape { terms: Q::TERMS, constrain: Q::constrain } }
 }
 

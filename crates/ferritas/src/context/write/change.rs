@@ -72,7 +72,7 @@ impl Call<'_> {
     /// Makes a change, and returns the slot of its first entity. With `None` nothing has changed, and a panic is being
     /// held back.
     pub(in crate::context) fn apply(&mut self, change: Change<'_>) -> Result<Option<Slot>, Error> {
-        let checked = self.guarded(|call| call.check(change));
+        let checked = self.guarded(|call| call.check_links(change).and_then(|()| call.check(change)));
         let made = if let Some(Ok(())) = checked { self.make(change) } else { None };
         self.end_checks();
         checked.transpose().map(|_| made)
@@ -152,6 +152,9 @@ impl Call<'_> {
             }
         }
         self.core.indices.commit(&storage.slots, spawned.map(|(entity, _)| entity));
+        for info in with_values().filter(|info| info.is_relation()) {
+            slots.iter().for_each(|&slot| self.core.relink(info.index(), slot));
+        }
         if operation != Operation::Spawn || spawned.is_some() {
             self.notify(operation, &writes);
         }
@@ -171,5 +174,6 @@ impl Call<'_> {
             self.core.observers.record_writes(&self.core.storage, writes, effect);
         }
         self.tell_handlers(operation, writes);
+        self.tell_of_sources();
     }
 }

@@ -31,6 +31,11 @@ impl Call<'_> {
         Ok(slot?.map_or(RawEntity::DANGLING, |slot| self.core.storage.slots.entity(slot)))
     }
 
+    /// Checks that the relations among what is staged have live targets.
+    pub(in crate::context) fn check_staged_links(&mut self) -> Result<(), Error> {
+        self.with_spawn(|call, change| call.check_links(change))
+    }
+
     /// Checks that what is staged could be spawned after `earlier` items of a batch, which were checked before.
     pub(in crate::context) fn check_staged(&mut self, earlier: usize) -> Result<(), Error> {
         let (components, core) = (self.core.schema().components, &mut *self.core);
@@ -51,8 +56,14 @@ impl Call<'_> {
         if self.core.destroy_directly(slot) {
             return;
         }
+        self.tell_of_destroying(self.core.storage.slots.entity(slot));
+        self.release_sources(slot);
+        self.dismantle(slot);
+    }
+
+    /// Removes the components of an entity that has no sources left, and frees its slot.
+    pub(in crate::context) fn dismantle(&mut self, slot: Slot) {
         let (entity, existence) = (self.core.storage.slots.entity(slot), self.core.observers.existence());
-        self.tell_of_destroying(entity);
         let columns = [existence].into_iter().chain(self.core.storage.components_of(slot));
         let writes: SmallVec<[Write; 16]> = columns.map(|column| Write::one(column, slot)).collect();
         // It leaves its groups before the first removal, so that losing a component enters no group.
@@ -60,13 +71,13 @@ impl Call<'_> {
         self.core.storage.slots.hide(slot);
         // A handler may have read a cache while the entity was still in it.
         writes.iter().for_each(|it| self.core.observers.mark_caches(it.column, [(it.block, it.mask)].into_iter()));
-        self.core.destroying = true;
+        let in_cascade = core::mem::replace(&mut self.core.destroying, true);
         writes[1..].iter().for_each(|write| self.strip(slot, write.column));
         if self.core.path(self.core.lifecycle, || false) == Path::General {
             self.apply_strip(slot, existence);
         }
         let core = &mut *self.core;
-        core.destroying = false;
+        core.destroying = in_cascade;
         if core.attached.contains(slot.index()) {
             core.retire_name(entity);
         }
@@ -76,7 +87,7 @@ impl Call<'_> {
     }
 
     /// Removes one component of a dying entity.
-    fn strip(&mut self, slot: Slot, column: usize) {
+    pub(in crate::context) fn strip(&mut self, slot: Slot, column: usize) {
         let core = &mut *self.core;
         let kept_for_timeline = core.graveyard.is_open() && core.schema().components[column].is_transient();
         if kept_for_timeline || core.path_at(core.storage.column(column).watch, slot) == Path::General {

@@ -85,7 +85,7 @@ impl Core {
         let info = self.schema().components.get(column);
         let general = self.observers.needs_general_path(column)
             || self.indices.depend_on(column)
-            || info.map_or_else(|| self.handlers_mut().watch_context(), |info| info.is_unique());
+            || info.map_or_else(|| self.handlers_mut().watch_context(), |info| info.is_unique() || info.is_relation());
         let watch = if general { GENERAL } else { u8::from(self.observers.is_recorded(column)) * RECORDED };
         match info {
             Some(_) => self.storage.set_watch(column, watch),

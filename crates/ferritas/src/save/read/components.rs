@@ -20,7 +20,7 @@ pub(super) struct Components<'a> {
 
 impl<'a> Components<'a> {
     pub(super) fn new(schema: &RawSchema, names: &'a [Name<'a>], options: &Options) -> Self {
-        let (all, aliases) = (schema.components, Aliases::of_components(schema.components));
+        let (all, aliases) = (schema.declared(), Aliases::of_components(schema.declared()));
         let found = names.iter().map(|name| aliases.position(&name.text).map(|position| &all[position])).collect();
         Self { context: schema.name, aliases, names, found, skip_unknown: options.skip_unknown_components }
     }

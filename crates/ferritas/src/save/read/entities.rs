@@ -3,11 +3,12 @@
 use core::any::Any;
 
 use super::components::{Components, read_value};
+use super::links;
 use super::slots::{Counters, read_generations, read_layout};
 use crate::context::ContextState;
 use crate::save::saved::{PackedColumn, SavedContext, SavedEntity, SavedValue};
 use crate::save::{Error, ErrorKind, Options};
-use crate::schema::{ComponentInfo, RawEntity};
+use crate::schema::{ComponentInfo, RawEntity, RawSchema};
 use crate::storage::slots::layout::{Draft, MAX_SLOTS};
 use crate::storage::{Slot, Slots, StorageCopy};
 use crate::util::prelude::*;
@@ -18,6 +19,7 @@ const UNLISTED_SLOTS: usize = 4096;
 pub(super) fn read(
     saved: &SavedContext<'_>,
     components: &Components<'_>,
+    schema: &RawSchema,
     state: &mut ContextState,
     options: &Options,
 ) -> Result<(), Error> {
@@ -47,6 +49,7 @@ pub(super) fn read(
         }
         rest.expect_end()?;
     }
+    links::read(saved, components, schema, &mut state.storage, (&slots, &handles))?;
     state.storage.complete(slots);
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod collectors;
 mod components;
 mod entities;
+mod links;
 mod matching;
 mod slots;
 
@@ -104,7 +105,7 @@ fn read_context(
     };
     let components = Components::new(core.schema(), &saved.components.list, options);
     let mut fill = || {
-        entities::read(&saved, &components, &mut state, options)?;
+        entities::read(&saved, &components, core.schema(), &mut state, options)?;
         collectors::read(&saved.collectors, &mut state, core, &components, options)?;
         for &id in &saved.unsettled {
             let index = components.get(id)?.map(|info| info.index());

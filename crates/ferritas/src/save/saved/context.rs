@@ -5,10 +5,11 @@ use crate::save::Error;
 use crate::save::document::Node;
 use crate::util::prelude::*;
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "entities",
     "components",
     "names",
+    "order",
     "collectors",
     "unsettled",
     "start_index",
@@ -21,7 +22,7 @@ impl<'a> SavedContext<'a> {
     pub(super) fn parse(name: Name<'a>, node: Node<'a>) -> Result<Self, Error> {
         let kind = name.text.clone();
         let in_context = |error: Error| error.or_within(format_args!("context {kind}"));
-        let [entities, table, names, collectors, unsettled, start_index, next_index, generations, layout] =
+        let [entities, table, names, order, collectors, unsettled, start_index, next_index, generations, layout] =
             node.fields(KEYS).map_err(in_context)?;
         let mut saved = Self {
             name,
@@ -30,6 +31,7 @@ impl<'a> SavedContext<'a> {
             columns: Vec::new(),
             collectors: Vec::new(),
             unsettled: Vec::new(),
+            order: Vec::new(),
             start_index,
             next_index,
             generations,
@@ -37,6 +39,9 @@ impl<'a> SavedContext<'a> {
         };
         let mut fill = || {
             saved.parse_entities(node.require(entities, "entities")?, table, names)?;
+            if let Some(order) = order {
+                order.each_entry(|name, lists| saved.components.read(name).map(|id| saved.order.push((id, lists))))?;
+            }
             collectors.map_or(Ok(()), |list| list.each_item(|collector| saved.parse_collector(collector)))?;
             let Some(unsettled) = unsettled else { return Ok(()) };
             unsettled.each_item(|name| saved.components.read(name).map(|id| saved.unsettled.push(id)))

@@ -57,6 +57,8 @@ pub(super) struct SavedContext<'a> {
     pub(super) columns: Vec<PackedColumn<'a>>,
     pub(super) collectors: Vec<SavedCollector<'a>>,
     pub(super) unsettled: Vec<ComponentId>,
+    /// For a relation, the sources of its targets.
+    pub(super) order: Vec<(ComponentId, Node<'a>)>,
     // The rest names no component, and so is left for `read` to parse.
     pub(super) start_index: Option<Node<'a>>,
     pub(super) next_index: Option<Node<'a>>,

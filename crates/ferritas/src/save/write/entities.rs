@@ -19,7 +19,7 @@ fn live(slots: &Slots) -> impl Iterator<Item = Slot> {
 }
 
 fn write_objects(context: ContextView<'_>, out: &mut Writer) -> Result<(), Error> {
-    let (slots, columns) = (context.slots(), context.columns().collect::<Vec<_>>());
+    let (slots, columns) = (context.slots(), context.components().collect::<Vec<_>>());
     live(slots).try_for_each(|slot| {
         let entity = slots.entity(slot);
         let written = out.object(Style::Inline, |out| {
@@ -65,7 +65,7 @@ fn write_columns(context: ContextView<'_>, out: &mut Writer) -> Result<(), Error
         Ok(())
     })?;
     out.key("components").object(Style::Inline, |out| {
-        context.columns().try_for_each(|column| {
+        context.components().try_for_each(|column| {
             out.key(column.info().name()).array(Style::Inline, |out| write_column(context, column, &positions, out))
         })
     })?;

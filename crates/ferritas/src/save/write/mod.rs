@@ -1,6 +1,7 @@
 //! Turning the simulated state into a document.
 
 mod entities;
+mod order;
 mod pending;
 mod slots;
 
@@ -51,6 +52,7 @@ fn write_context(context: ContextView<'_>, options: &Options, out: &mut Writer) 
         return Err(Error::new(ErrorKind::Unsettled, reason));
     };
     entities::write(context, out)?;
+    order::write(context, out);
     pending::write(&pending, &context.schema, out)?;
     slots::write(context.slots(), context.schema.name, options, out)
 }

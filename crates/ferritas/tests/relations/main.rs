@@ -1,0 +1,9 @@
+//! What relations promise, tested through the public API.
+
+mod cascades;
+mod links;
+mod order;
+#[cfg(feature = "serde")]
+mod saves;
+mod support;
+mod walks;
