@@ -126,7 +126,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Reader<'_, D> {
         deserialize_option() => deserialize_option, Anything, unless in_some;
         deserialize_unit() => deserialize_unit, Anything, unless in_some;
         deserialize_unit_struct(name: Name) => deserialize_unit_struct, Anything, unless in_some;
-        deserialize_f32() => deserialize_any, Anything;
+        deserialize_f32() => deserialize_any, F32;
         deserialize_f64() => deserialize_any, Anything;
         deserialize_bytes() => deserialize_bytes, Bytes;
         deserialize_byte_buf() => deserialize_byte_buf, Bytes;

@@ -23,6 +23,8 @@ pub(super) enum Expecting {
     /// The keys of an object are names, which go straight to the format.
     Fields,
     Bytes,
+    /// Like `Anything`, but a number must not round to infinity.
+    F32,
 }
 
 pub(super) struct Visit<'r, V> {
@@ -48,8 +50,15 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Visit<'_, V> {
 
     as_they_are! {
         visit_bool(value: bool) visit_i64(value: i64) visit_u64(value: u64) visit_i128(value: i128)
-        visit_u128(value: u128) visit_f32(value: f32) visit_f64(value: f64) visit_str(value: &str)
+        visit_u128(value: u128) visit_f32(value: f32) visit_str(value: &str)
         visit_bytes(value: &[u8]) visit_none() visit_unit()
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<V::Value, E> {
+        match self.expecting == Expecting::F32 && value.is_finite() && (value as f32).is_infinite() {
+            true => Err(E::custom("number out of range")),
+            false => self.visitor.visit_f64(value),
+        }
     }
 
     fn visit_some<D: Deserializer<'de>>(self, content: D) -> Result<V::Value, D::Error> {
