@@ -8,5 +8,5 @@ npm ci --no-audit --no-fund
 npx prettier --check page browser-tests eslint.config.js
 npx tsc
 npx eslint --max-warnings 0 .
-cargo build --package ferritas-inspector --example dungeon
-node --test browser-tests/page.test.js
+cargo build --package ferritas-inspector --example scripted_dungeon
+node --test browser-tests/*.test.js

@@ -1,66 +1,10 @@
-// The page in a real browser, on the game of `examples/dungeon.rs`.
+// The page in a real browser, from one end to the other.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { becomes, enter, labelled, launchBrowser, startGame } from "./rig.js";
-
-/** @import { Page } from "playwright-core" */
+import { becomes, enter, labelled } from "./rig.js";
+import { openEntity, press, scenario, visit } from "./scenario.js";
 
 const MARKUP = `<script>document.title = 'run'</script><img src=x onerror="document.title = 'run'">`;
-
-const browser = await launchBrowser();
-after(() => browser.close());
-
-/**
- * A test with a game and a page of its own, which also fails on any script error or breach of the policy.
- * @param {string} name
- * @param {(page: Page, stopGame: () => void) => Promise<void>} body
- */
-function scenario(name, body) {
-  test(name, async (context) => {
-    const game = await startGame(["--package", "ferritas-inspector", "--example", "dungeon"]);
-    context.after(game.stop);
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    context.after(() => page.close());
-    /** @type {string[]} */
-    const errors = [];
-    page.on("pageerror", (error) => errors.push(error.message));
-    page.on("console", (message) => {
-      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
-        errors.push(message.text());
-    });
-    await page.goto(game.url);
-    await body(page, game.stop);
-    assert.deepEqual(errors, []);
-  });
-}
-
-/**
- * @param {Page} page
- * @param {string} context
- * @param {string} view
- */
-function visit(page, context, view) {
-  return page.getByRole("group", { name: context }).getByRole("link", { name: view }).click();
-}
-
-/**
- * @param {Page} page
- * @param {string} name
- */
-async function openEntity(page, name) {
-  await visit(page, "Game", "Entities");
-  await page.getByRole("cell", { name, exact: true }).click();
-  await becomes(labelled(page, "Name"), name);
-}
-
-/**
- * @param {Page} page
- * @param {string} name
- */
-function press(page, name) {
-  return page.getByRole("button", { name, exact: true }).click();
-}
 
 scenario("a reactive system answers an edited component", async (page) => {
   await openEntity(page, "Goblin");
@@ -173,9 +117,9 @@ scenario("an entity is created, given a component, stripped of it and destroyed"
   await page.getByText("122 entities").waitFor();
 });
 
-scenario("the page says so when the game has gone away", async (page, stopGame) => {
+scenario("the page says so when the game has gone away", async (page, game) => {
   await openEntity(page, "Hero");
-  stopGame();
+  game.stop();
   await page.getByRole("alert").getByText("The game has gone away").waitFor();
   assert(await page.getByRole("button", { name: "Pause" }).isDisabled());
   assert.equal(await labelled(page, "Name").inputValue(), "Hero");

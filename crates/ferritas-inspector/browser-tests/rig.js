@@ -21,12 +21,26 @@ export function launchBrowser() {
  * @param {string[]} cargoArguments What follows `cargo run`.
  */
 export async function startGame(cargoArguments) {
-  const game = spawn("cargo", ["run", "--quiet", ...cargoArguments], { stdio: ["ignore", "pipe", "inherit"] });
-  for await (const line of createInterface(game.stdout)) {
-    const url = /^inspector: (\S+)$/.exec(line)?.[1];
-    if (url) return { url, stop: () => void game.kill() };
-  }
-  throw new Error("the game ended without printing the inspector's URL");
+  const game = spawn("cargo", ["run", "--quiet", ...cargoArguments], { stdio: ["pipe", "pipe", "inherit"] });
+  const lines = createInterface(game.stdout)[Symbol.asyncIterator]();
+  const awaitLine = async (/** @type {RegExp} */ pattern) => {
+    for (let line = await lines.next(); !line.done; line = await lines.next()) {
+      const match = pattern.exec(line.value);
+      if (match) return match;
+    }
+    throw new Error(`the game ended without printing ${String(pattern)}`);
+  };
+  const [, url = ""] = await awaitLine(/^inspector: (\S+)$/);
+  return {
+    url,
+    stop: () => void game.kill("SIGKILL"),
+    signal: (/** @type {NodeJS.Signals} */ signal) => void game.kill(signal),
+    /** For `scripted_dungeon`. */
+    tell: async (/** @type {string} */ command) => {
+      game.stdin.write(`${command}\n`);
+      await awaitLine(/^done$/);
+    },
+  };
 }
 
 /**

@@ -8,6 +8,12 @@ export class Refused extends Error {}
 /** The game is there, but does not get round to answering. */
 export class Busy extends Error {}
 
+/** A game that is stopped, as at a breakpoint, does not even refuse. After this long, it counts as such. */
+const PATIENCE = 1500;
+
+/** Fires `silence` when a request has waited that long. */
+export const connection = new EventTarget();
+
 let spent = 0;
 
 /** The milliseconds that the game has spent on answers since the last call. */
@@ -19,7 +25,9 @@ export function takeCost() {
 
 /** @param {object} request */
 async function post(request) {
-  const response = await fetch("api", { method: "POST", body: JSON.stringify(request) });
+  const timer = setTimeout(() => connection.dispatchEvent(new Event("silence")), PATIENCE);
+  const sent = fetch("api", { method: "POST", body: JSON.stringify(request) });
+  const response = await sent.finally(() => clearTimeout(timer));
   if (!response.ok) {
     const message = await response.text();
     if (response.status === 503) throw new Busy(message);

@@ -3,85 +3,51 @@
 import { askIn } from "./api.js";
 import { h, valueOf } from "./dom.js";
 import { editor } from "./editor.js";
-import { act, redraw } from "./state.js";
-import { button, componentName, entityLink, hint, linked, toggle } from "./widgets.js";
+import { local } from "./local.js";
+import { act, notify, redraw } from "./state.js";
+import { valueCard } from "./value.js";
+import { button, hint } from "./widgets.js";
 
-/** @import { Component, ComponentType, Field } from "./protocol.js" */
-/** @typedef {{ context: string, entity: string }} Subject */
-
-/** The names of the components that are being edited as a whole. @type {Set<string>} */
-const asJson = new Set();
-/** @type {{ component: string, example: string } | null} */
-let adding = null;
-
-export function closeForms() {
-  asJson.clear();
-  adding = null;
-}
+/** @import { ComponentType, Kind, Revision, Subject, Value } from "./protocol.js" */
 
 /**
- * The content of a JSON string that fits in one line, which is edited without its quotes.
- * @param {string} json
+ * Runs `request` at once if Undo can put all of `components` back, and otherwise asks first.
+ * @param {string} verb
+ * @param {(Value & { kind: Kind | undefined })[]} components
+ * @param {() => Promise<unknown>} request
  */
-function plainText(json) {
-  const text = json.startsWith('"') ? String(JSON.parse(json)) : null;
-  return text === null || /[\n\r]/.test(text) ? null : text;
+export function discard(verb, components, request) {
+  const lost = components.filter(({ kind, json, resets }) => kind !== "flag" && (json === null || resets));
+  const run = () => act(request);
+  const text = `Undo cannot bring back all of ${lost.map(({ name }) => name).join(", ")}.`;
+  if (lost.length > 0) notify({ text, bad: true, offer: { label: `${verb} anyway`, run } });
+  else run();
 }
 
 /**
  * @param {Subject} subject
- * @param {Component} component
- * @param {Field} field
+ * @param {Value & { kind: Kind | undefined }} component
  */
-function fieldRow({ context, entity }, component, { path, json }) {
-  const set = (/** @type {string} */ value) =>
-    askIn(context, "set", { entity, component: component.name, path, json: value });
-  const label = [component.name, ...path].join(".");
-  const text = plainText(json);
-  const input =
-    json === "true" || json === "false"
-      ? toggle(label, json === "true", (on) => act(set(String(on))))
-      : editor({ label, live: text ?? json, apply: (typed) => set(text === null ? typed : JSON.stringify(typed)) });
-  const handle = text !== null && /^\d+v\d+$/.test(text) ? text : null;
-  // Only a handle's `Debug` form says which context it is of.
-  const home = handle && new RegExp(`(\\w+)#${handle}\\b`).exec(component.text)?.[1];
-  const name = h("span.field-name", { title: path.join(".") }, path.join(".") || "value");
-  return h("div.field", { key: label }, name, input, handle && entityLink(home ?? context, handle, "open"));
-}
-
-/**
- * @param {Subject} subject
- * @param {Component} component
- * @param {ComponentType["kind"] | undefined} kind
- */
-export function componentCard(subject, component, kind) {
-  const { context, entity } = subject;
-  const { name, text, json, fields } = component;
-  const whole = asJson.has(name) || fields.length === 0;
-  const flip = () => {
-    if (!asJson.delete(name)) asJson.add(name);
-    redraw();
-  };
-  const remove = () => act(askIn(context, "remove", { entity, component: name }));
-  const apply = (/** @type {string} */ value) =>
-    askIn(context, "set", { entity, component: name, path: [], json: value });
-  const note = { flag: "flag", named: "neither serde nor Debug", shown: "read-only: no serde", editable: "read-only" };
-  return h(
-    "section.card",
-    { key: name, "aria-label": name },
-    h(
-      "div.card-title",
-      {},
-      componentName(name),
-      json === null && kind && h("span.muted", {}, note[kind]),
-      h("span.spacer"),
-      fields.length > 0 && button("JSON", flip, { class: "quiet", "aria-pressed": String(whole) }),
-      button("×", remove, { class: "quiet", "aria-label": `Remove ${name}`, title: `Remove ${name}` }),
-    ),
-    json === null && text && h("pre", {}, linked(text)),
-    json !== null && whole && editor({ label: `${name} as JSON`, live: json, apply, multiline: true }),
-    whole ? [] : fields.map((field) => fieldRow(subject, component, field)),
+export function componentCard({ context, entity }, component) {
+  const { name, kind } = component;
+  const remove = () => discard("Remove", [component], () => askIn(context, "remove", { entity, component: name }));
+  const revise = (/** @type {Revision} */ revision) => askIn(context, "revise", { entity, component: name, revision });
+  return valueCard(
+    component,
+    { owner: `${context}#${entity}`, kind, revise },
+    button("×", remove, { class: "quiet", "aria-label": `Remove ${name}`, title: `Remove ${name}` }),
   );
+}
+
+/**
+ * @param {string} context
+ * @param {string} component
+ */
+async function startingValue(context, component) {
+  const example = await askIn(context, "example", { component });
+  if (example !== null) return { json: example, source: "Another entity's value, to start from:" };
+  const blank = await askIn(context, "blank", { component });
+  return { json: blank ?? "", source: blank === null ? "Its value, as JSON:" : "A blank value, to fill in:" };
 }
 
 /**
@@ -89,14 +55,16 @@ export function componentCard(subject, component, kind) {
  * @param {ComponentType[]} missing
  */
 export function addComponent({ context, entity }, missing) {
+  const id = `new component of ${context}#${entity}`;
+  const form = local(id, () => ({ name: "", start: { json: "", source: "" } }));
+  const chosen = missing.find(({ name }) => name === form.name);
   const add = (/** @type {string} */ component, /** @type {string} */ json) =>
-    askIn(context, "add", { entity, component, json }).then(() => (adding = null));
+    askIn(context, "add", { entity, component, json }).then(() => (form.name = ""));
   const choose = (/** @type {Event} */ event) => {
-    const type = missing.find(({ name }) => name === valueOf(event));
-    adding = type ? { component: type.name, example: "" } : null;
-    const form = adding;
-    if (form && type?.kind === "editable") {
-      act(askIn(context, "example", { component: type.name }).then((example) => (form.example = example ?? "")));
+    const name = valueOf(event);
+    Object.assign(form, { name, start: { json: "", source: "" } });
+    if (missing.find((type) => type.name === name)?.kind === "editable") {
+      act(() => startingValue(context, name).then((start) => form.name === name && (form.start = start)));
     }
     redraw();
   };
@@ -104,7 +72,6 @@ export function addComponent({ context, entity }, missing) {
     const disabled = kind === "shown" || kind === "named";
     return h("option", { key: name, value: name, disabled }, disabled ? `${name} (no serde)` : name);
   });
-  const chosen = missing.find(({ name }) => name === adding?.component);
   const select = h(
     "select",
     { "aria-label": "Add a component", value: chosen?.name ?? "", onchange: choose },
@@ -115,15 +82,18 @@ export function addComponent({ context, entity }, missing) {
     "div.add",
     { key: "add a component" },
     select,
-    chosen?.kind === "flag" && button("Apply", () => act(add(chosen.name, "null"))),
-    chosen?.kind === "editable" && [
-      hint(adding?.example ? "Another entity's value, to start from:" : "Its value, as JSON:"),
-      editor({
-        label: `New ${chosen.name}`,
-        live: adding?.example ?? "",
-        apply: (json) => add(chosen.name, json),
-        multiline: true,
-      }),
-    ],
+    chosen?.kind === "flag" && button("Apply", () => act(() => add(chosen.name, "null"))),
+    chosen?.kind === "editable" &&
+      form.start.source !== "" && [
+        hint(form.start.source),
+        editor({
+          id: `${id} ${chosen.name}`,
+          label: `New ${chosen.name}`,
+          live: form.start.json,
+          apply: (json) => add(chosen.name, json),
+          multiline: true,
+          isNew: true,
+        }),
+      ],
   );
 }

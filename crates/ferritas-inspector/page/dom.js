@@ -89,9 +89,11 @@ export function render(parent, views) {
   });
   const kept = new Set(nodes);
   for (const node of [...parent.childNodes]) if (!kept.has(node)) node.remove();
+  const focused = nodes.find((node) => node.contains(document.activeElement));
   let next = parent.firstChild;
   for (const node of nodes) {
-    if (node === next) next = node.nextSibling;
+    // A node that is moved loses the focus, so the others move around that one.
+    if (node === next || node === focused) next = node.nextSibling;
     else parent.insertBefore(node, next);
   }
 }

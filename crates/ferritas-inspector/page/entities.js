@@ -4,74 +4,61 @@ import { askIn, orRefusal, Refused } from "./api.js";
 import { h, valueOf } from "./dom.js";
 import { loadEntity } from "./entity.js";
 import { brief, count, counted } from "./format.js";
-import { adjust, go, here, href } from "./route.js";
+import { adjust, go, hasLeft, here, href } from "./route.js";
+import { loadPage } from "./search.js";
 import { act } from "./state.js";
-import { button, componentName, hint, linked, pickableRow, problem, table } from "./widgets.js";
+import { button, componentName, hint, linked, pickableRow, problem, table, waiting } from "./widgets.js";
 
 /** @import { ComponentType, Page, Row } from "./protocol.js" */
 /** @import { Route } from "./route.js" */
 
 /** @type {Map<string, ComponentType[]>} */
 const typesByContext = new Map();
-/** @type {{ search: string, handle: string | null }} */
-let lastFound = { search: "", handle: null };
 
-/**
- * The game looks through a stride of entities in each frame, so the result is kept until the search changes.
- * @param {string} context
- * @param {string} index
- */
-async function findByIndex(context, index) {
-  const search = `${context}#${index}`;
-  if (lastFound.search !== search) {
-    let progress = await askIn(context, "find", { index, after: null });
-    while (progress.after) progress = await askIn(context, "find", { index, after: progress.after });
-    lastFound = { search, handle: progress.found };
-  }
-  return lastFound.handle;
-}
-
-/**
- * @param {string} context
- * @param {Route} route
- * @returns {Promise<Page>}
- */
-async function loadPage(context, { matcher = "", search = "", page = "1" }) {
-  const name = search.trim();
-  const filter = {
-    matcher,
-    name,
-    handle: /^\d+v\d+$/.test(name) ? name : null,
-    page: Math.max(parseInt(page) || 1, 1) - 1,
-  };
-  if (/^#\d+$/.test(name)) {
-    filter.handle = await findByIndex(context, name.slice(1));
-    if (!filter.handle) return { total: 0, page: 0, pages: 1, rows: [] };
-  } else lastFound.search = "";
-  return askIn(context, "entities", filter);
-}
-
-/**
- * @param {string} context
- * @param {Route} route
- */
-export async function loadEntities(context, route) {
+/** @param {Route} route */
+export async function loadEntities(route) {
+  const { context = "", entity } = route;
   const types = typesByContext.get(context) ?? (await askIn(context, "components", {}));
   typesByContext.set(context, types);
   const [page, panel] = await Promise.all([
-    orRefusal(loadPage(context, route)),
-    route.entity ? loadEntity({ context, entity: route.entity }, types) : null,
+    orRefusal(loadPage(route)),
+    entity ? loadEntity({ context, entity }, types) : null,
   ]);
+  const isStale = () => hasLeft(route, "matcher", "search", "among", "page");
+  const shown = page instanceof Refused ? route.page : String(page.page + 1);
+  if (route.page && route.page !== shown && !isStale()) adjust({ page: shown });
+  // Another list starts at the top.
+  const key = JSON.stringify([route.matcher, route.search, route.among, shown]);
   return () => [
     h(
       "main",
       { key: `entities of ${context}` },
-      toolbar(context, types),
-      page instanceof Refused ? h("div.scroll.padded", {}, problem(page.message)) : list(page),
+      route.among ? selection(context, page) : toolbar(context, types),
+      page instanceof Refused
+        ? h("div.scroll.padded", { key: "problem" }, problem(page.message))
+        : h("div.scroll.entities", { key, "aria-busy": isStale() }, list(page)),
       page instanceof Refused ? null : pager(page),
     ),
-    panel?.() ?? h("aside.empty", {}, hint("Choose an entity to see and edit its components.")),
+    hasLeft(route, "entity")
+      ? waiting("aside")
+      : (panel?.() ?? h("aside.empty", {}, hint("Choose an entity to see and edit its components."))),
   ];
+}
+
+/**
+ * Stands in for the filters, when the list is one that the overview links to.
+ * @param {string} context
+ * @param {Page | Refused} page
+ */
+function selection(context, page) {
+  const collector = page instanceof Refused ? "a collector" : page.collector;
+  return h(
+    "div.toolbar",
+    {},
+    h("h1", {}, collector === undefined ? "Destroyed but retained" : `Pending in ${collector}`),
+    h("span.spacer"),
+    h("a", { href: href({ view: "entities", context }) }, "All entities"),
+  );
 }
 
 /**
@@ -95,9 +82,14 @@ function toolbar(context, types) {
       spellcheck: "false",
       oninput: (event) => adjust({ [key]: valueOf(event), page: "" }),
     });
-  const create = () => act(askIn(context, "create", {}).then((entity) => go({ ...here(), entity })));
-  const words = matcher.split(/\s+/).filter(Boolean);
-  const chips = types.map(({ name }) => {
+  const create = () => act(() => askIn(context, "create", {}).then((entity) => go({ ...here(), entity })));
+  const words = /** @type {string[]} */ (
+    matcher
+      .replace(/\s*\|\s*/g, "|")
+      .replace(/!\s*/g, " !")
+      .match(/\w+\s*\([^)]*\)?|[^\s,]+/g) ?? []
+  );
+  const chips = types.map(({ name }, position) => {
     const [required, excluded] = [words.includes(name), words.includes(`!${name}`)];
     const others = words.filter((word) => word !== name && word !== `!${name}`);
     const next = excluded ? [] : [required ? `!${name}` : name];
@@ -105,6 +97,8 @@ function toolbar(context, types) {
     const props = {
       type: "button",
       onclick,
+      tabindex: position === 0 ? 0 : -1,
+      "data-repeats": true,
       class: excluded && "excluded",
       "aria-pressed": excluded ? "mixed" : String(required),
     };
@@ -116,7 +110,7 @@ function toolbar(context, types) {
     input("matcher", matcher, "Matcher", "Matcher: A B|C !D"),
     input("search", search, "Search", "Name, #creation index or handle"),
     button("New entity", create),
-    h("div.chips", {}, chips),
+    h("div.chips", { role: "toolbar", "aria-label": "Filter by component" }, chips),
   );
 }
 
@@ -128,31 +122,41 @@ function list({ rows }) {
     widths.set(name, Math.max(widths.get(name) ?? 0, Math.min(Math.ceil(brief(name, text).length / 2) * 2, 28)));
   }
   const named = rows.some(({ name }) => name !== null);
+  const { entity } = here();
+  const tabStop = rows.find(({ handle }) => handle === entity) ?? rows[0];
+  const destroyed = rows.some(({ owners }) => owners);
   const content = table(
-    ["Entity", ">Index", ...(named ? ["Name"] : []), "Components"],
-    rows.map((entry) => row(entry, named, widths)),
+    ["Entity", ">Index", ...(named ? ["Name"] : []), destroyed ? "" : "Components"],
+    rows.map((entry) => row(entry, named, widths, entry === tabStop)),
   );
-  return h("div.scroll.entities", {}, rows.length > 0 ? content : hint("No entity matches."));
+  return rows.length > 0 ? content : hint("No entity matches.");
 }
 
 /**
  * @param {Row} row
  * @param {boolean} named
  * @param {Map<string, number>} widths
+ * @param {boolean} isTabStop The list is one stop for Tab, and the arrows move within it.
  */
-function row({ handle, index, name, components, more }, named, widths) {
+function row({ handle, index, name, components, more, owners }, named, widths, isTabStop) {
   const route = here();
   const values = components.map(([component, text]) => {
-    const value = h("code", {}, linked(brief(component, text).padEnd(widths.get(component) ?? 0)));
+    const value = h("code", {}, linked(brief(component, text).padEnd(widths.get(component) ?? 0), { tabindex: -1 }));
     return h("span.summary", { title: text }, componentName(component), " ", value);
   });
   return pickableRow(
     handle,
     handle === route.entity,
-    h("td", {}, h("a.handle.pick", { href: href({ ...route, entity: handle }) }, handle)),
-    h("td.number.muted", {}, `#${index}`),
+    h("td", {}, h("a.handle.pick", { href: href({ ...route, entity: handle }), tabindex: isTabStop ? 0 : -1 }, handle)),
+    h("td.number.muted", {}, index && `#${index}`),
     named && h("td.name", {}, name),
-    h("td.fill", {}, values, more > 0 && h("span.muted", {}, `and ${count(more)} more`)),
+    h(
+      "td.fill",
+      {},
+      values,
+      more > 0 && h("span.muted", {}, `and ${count(more)} more`),
+      owners && h("span.muted", {}, owners.length > 0 ? `destroyed; retained by ${owners.join(", ")}` : "destroyed"),
+    ),
   );
 }
 
@@ -168,6 +172,7 @@ function pager({ total, page, pages }) {
       class: "quiet",
       "aria-label": name,
       "aria-keyshortcuts": key,
+      "data-repeats": true,
       title: name,
       disabled: to === page || to < 0 || to >= pages,
     });

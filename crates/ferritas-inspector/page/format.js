@@ -1,4 +1,9 @@
-// Numbers as text.
+// Numbers and values as text.
+
+/** @param {string} text */
+export function capitalized(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
 
 /** @param {number} number */
 export function count(number) {

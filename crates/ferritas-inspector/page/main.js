@@ -1,16 +1,18 @@
 // Keeps the page in step with the game and the route.
 
-import { ask, Busy, keepAttached, orRefusal, Refused, takeCost } from "./api.js";
+import { ask, Busy, connection, keepAttached, orRefusal, Refused, takeCost } from "./api.js";
 import { h, render } from "./dom.js";
-import { loadEntities } from "./entities.js";
-import { onKey } from "./keys.js";
-import { loadOverview } from "./overview.js";
-import { here } from "./route.js";
+import { ignoreSecondClick, onKey, takesText, unmuteKeys } from "./keys.js";
+import { beginDrawing } from "./local.js";
+import { hasLeft, here, href } from "./route.js";
+import { leaveEntry, restoreScrolling } from "./scroll.js";
 import { shell } from "./shell.js";
-import { events, state } from "./state.js";
-import { loadSystems } from "./systems.js";
-import { problem } from "./widgets.js";
+import { events, state, watchActions } from "./state.js";
+import { restoreTheme } from "./theme.js";
+import { loadView } from "./views.js";
+import { problem, waiting } from "./widgets.js";
 
+/** @import { Route } from "./route.js" */
 /** @import { View } from "./dom.js" */
 
 const INTERVAL = 200;
@@ -18,7 +20,7 @@ const LONGEST_INTERVAL = 3000;
 /** The page waits this many times as long as the game took to answer, so a costly view refreshes less often. */
 const PATIENCE = 100;
 
-/** @type {{ place: string, view: () => View[] } | null} */
+/** @type {{ route: Route, view: () => View[] } | null} */
 let content = null;
 let refreshing = false;
 let outdated = false;
@@ -26,31 +28,30 @@ let timer = 0;
 /** A row that moved between the press and the release would lose the click. */
 let pressed = false;
 
-/** What was loaded for one place is not drawn in another, whose links it would get wrong. */
-function currentPlace() {
-  const { view = "systems", context = "" } = here();
-  return `${view} ${context}`;
-}
-
 function draw() {
   const root = document.getElementById("app");
-  if (root) render(root, shell(content?.place === currentPlace() ? content.view() : []));
+  const focused = document.activeElement;
+  // What was loaded for one place is not drawn in another, whose links it would get wrong.
+  const current = content && !hasLeft(content.route, "view", "context") ? content : null;
+  beginDrawing();
+  if (root) render(root, shell(current?.view() ?? [waiting("main")]));
   document.title = `${state.status?.game ?? "ferritas"} · ${state.link === "gone" ? "disconnected" : "inspector"}`;
-}
-
-function loadView() {
-  const route = here();
-  if (route.view === "entities") return loadEntities(route.context ?? "", route);
-  return route.view === "overview" ? loadOverview(route.context ?? "") : loadSystems(route);
+  if (current && href(current.route) === href(here())) restoreScrolling();
+  if (takesText(focused) && !focused?.isConnected) {
+    state.keysMuted = true;
+    draw();
+  }
 }
 
 async function load() {
-  const place = currentPlace();
+  const route = here();
+  const reflectsActions = watchActions();
   try {
-    const [status, view] = await Promise.all([ask("status", {}), orRefusal(loadView())]);
-    content = { place, view: view instanceof Refused ? () => [h("main.padded", {}, problem(view.message))] : view };
+    const [status, view] = await Promise.all([ask("status", {}), orRefusal(loadView(route))]);
+    content = { route, view: view instanceof Refused ? () => [h("main.padded", {}, problem(view.message))] : view };
     state.status = status;
     state.link = "live";
+    if (reflectsActions()) state.wantsPause = null;
   } catch (error) {
     state.link = error instanceof Busy ? "busy" : "gone";
   }
@@ -72,16 +73,26 @@ function refresh() {
 
 events.addEventListener("redraw", draw);
 events.addEventListener("reload", refresh);
+connection.addEventListener("silence", () => {
+  if (state.link !== "gone") state.link = "busy";
+  draw();
+});
 addEventListener("hashchange", () => {
+  leaveEntry();
+  // An offer is about what was in view.
+  if (state.notice?.offer) state.notice = null;
   draw();
   refresh();
 });
 addEventListener("keydown", onKey);
+addEventListener("click", ignoreSecondClick, { capture: true });
+addEventListener("click", unmuteKeys);
 addEventListener("pointerdown", () => (pressed = true));
 for (const type of ["pointerup", "pointercancel", "pointermove", "keydown"]) {
   addEventListener(type, (event) => (pressed &&= event instanceof PointerEvent && event.buttons !== 0));
 }
 document.addEventListener("visibilitychange", refresh);
+restoreTheme();
 draw();
 refresh();
 void keepAttached();

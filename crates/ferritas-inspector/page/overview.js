@@ -4,101 +4,107 @@ import { askIn } from "./api.js";
 import { h } from "./dom.js";
 import { bytes, count } from "./format.js";
 import { href } from "./route.js";
-import { bar, componentName, entityLink, heading, hint, table } from "./widgets.js";
+import { sortedSection } from "./sorting.js";
+import { bar, componentName, entityLink, hint, sheet } from "./widgets.js";
 
-/** @import { View } from "./dom.js" */
+/** @import { Child } from "./dom.js" */
 /** @import { Overview } from "./protocol.js" */
+/** @import { Route } from "./route.js" */
+/** @import { Column } from "./sorting.js" */
 
-/** @param {string} context */
-export async function loadOverview(context) {
+const STORAGE =
+  "Storage counts the bytes of the components themselves, with unused room. " +
+  "It leaves out what they own on the heap, such as the items of a Vec or the text of a String.";
+
+/** @param {Route} route */
+export async function loadOverview({ context = "" }) {
   const overview = await askIn(context, "overview", {});
-  return () => [
-    h("main", { key: `overview of ${context}` }, h("div.scroll.padded.stack.roomy", {}, view(context, overview))),
-  ];
+  return () => [sheet(context, ...view(context, overview))];
 }
 
 /**
  * @param {string} label
- * @param {string} value
+ * @param {Child} value
  */
 function figure(label, value) {
   return h("div.figure", {}, h("dt", {}, label), h("dd", {}, value));
 }
 
 /**
- * @param {string} title
- * @param {string[]} columns
- * @param {View[]} rows
+ * @template T
+ * @param {string} name
+ * @param {(item: T) => number} sortBy
+ * @returns {Column<T>}
  */
-function section(title, columns, rows) {
-  return h(
-    "section.panel",
-    { "aria-label": title },
-    heading(title),
-    rows.length > 0 ? table(columns, rows) : hint("None."),
-  );
+function numbers(name, sortBy, format = count) {
+  return { name, cell: "td.number", show: (item) => format(sortBy(item)), sortBy };
 }
 
 /**
  * @param {string} context
  * @param {Overview} overview
  */
-function view(context, overview) {
-  const { entities, reusable, handlers, retained, retainedSample, components, groups, indices, collectors } = overview;
-  const memory = components.reduce((sum, component) => sum + component.bytes, 0);
-  const members = (/** @type {string} */ matcher) => ({ href: href({ view: "entities", context, matcher }) });
-  const number = (/** @type {string} */ text) => h("td.number", {}, text);
-  const handles = (/** @type {string[]} */ sample, /** @type {number} */ total) =>
-    h(
-      "span.handles",
-      {},
-      sample.map((handle) => entityLink(context, handle)),
-      total > sample.length && "…",
-    );
+function view(context, { entities, reusable, handlers, retained, components, groups, indices, collectors }) {
+  const storage = components.reduce((sum, component) => sum + component.bytes, 0);
+  const list = (/** @type {Route} */ route) => ({ href: href({ view: "entities", context, ...route }) });
 
-  const componentRows = components.map((component) =>
-    h(
-      "tr",
-      {},
-      h("td", {}, h("a", members(component.name), componentName(component.name))),
-      h("td.muted", {}, component.kind),
-      [count(component.entities), bytes(component.size), bytes(component.bytes)].map(number),
-      h("td.fill", {}, bar(component.bytes / memory)),
-    ),
-  );
-  const groupRows = groups.map((group) =>
-    h("tr", {}, h("td.fill", {}, h("a.handle", members(group.matcher), group.matcher)), number(count(group.entities))),
-  );
-  const indexRows = indices.map(({ name, keys }) => h("tr", {}, h("td.fill", {}, name), number(count(keys))));
-  const collectorRows = collectors.map(({ name, trigger, active, pending, sample }) =>
-    h(
-      "tr",
-      {},
-      h("td", {}, name, " ", !active && h("span.tag", {}, "inactive")),
-      h("td", {}, h("code", {}, trigger)),
-      number(count(pending)),
-      h("td.fill", {}, handles(sample, pending)),
-    ),
-  );
+  /** @type {Column<Overview["components"][number]>[]} */
+  const componentColumns = [
+    {
+      name: "Name",
+      show: ({ name }) => h("a", list({ matcher: name }), componentName(name)),
+      sortBy: ({ name }) => name,
+    },
+    { name: "Value", cell: "td.muted", show: ({ kind }) => kind, sortBy: ({ kind }) => kind },
+    numbers("Entities", (component) => component.entities),
+    numbers("Each", (component) => component.size, bytes),
+    numbers("Storage", (component) => component.bytes, bytes),
+    { name: "Share", cell: "td.fill", show: (component) => bar(component.bytes / storage) },
+  ];
+  /** @type {Column<Overview["groups"][number]>[]} */
+  const groupColumns = [
+    {
+      name: "Matcher",
+      cell: "td.wrap",
+      show: ({ matcher }) => h("a.handle", list({ matcher }), matcher),
+      sortBy: ({ matcher }) => matcher,
+    },
+    numbers("Entities", (group) => group.entities),
+  ];
+  /** @type {Column<Overview["indices"][number]>[]} */
+  const indexColumns = [
+    { name: "Name", cell: "td.wrap", show: ({ name }) => name, sortBy: ({ name }) => name },
+    numbers("Keys", ({ keys }) => keys),
+  ];
+  const pendingLinks = (/** @type {Overview["collectors"][number]} */ collector) => [
+    ...collector.sample.map((handle) => entityLink(context, handle)),
+    collector.pending > collector.sample.length &&
+      h("a", list({ among: String(collectors.indexOf(collector)) }), `all ${count(collector.pending)}`),
+  ];
+  /** @type {Column<Overview["collectors"][number]>[]} */
+  const collectorColumns = [
+    {
+      name: "Name",
+      show: ({ name, active }) => [name, " ", !active && h("span.tag", {}, "inactive")],
+      sortBy: ({ name }) => name,
+    },
+    { name: "Trigger", cell: "td.wrap", show: ({ trigger }) => h("code", {}, trigger) },
+    numbers("Pending", ({ pending }) => pending),
+    { name: "Entities", cell: "td.wrap.handles", show: pendingLinks },
+  ];
   return [
-    h("h1", {}, context),
     h(
       "dl.figures",
       {},
       figure("Entities", count(entities)),
       figure("Reusable slots", count(reusable)),
-      figure("Destroyed but retained", count(retained)),
+      figure("Destroyed but retained", retained > 0 ? h("a", list({ among: "retained" }), count(retained)) : "0"),
       figure("Handlers", count(handlers)),
-      figure("Component memory", bytes(memory)),
+      figure("Storage, without heap", bytes(storage)),
     ),
-    retained > 0 && h("p.owners", {}, h("span.muted", {}, "Destroyed but retained"), handles(retainedSample, retained)),
-    section("Components", ["Name", "Value", ">Entities", ">Each", ">Memory", "Share"], componentRows),
-    h(
-      "div.pair",
-      {},
-      section("Groups", ["Matcher", ">Entities"], groupRows),
-      section("Indices", ["Name", ">Keys"], indexRows),
-    ),
-    section("Collectors", ["Name", "Trigger", ">Pending", "Entities"], collectorRows),
+    sortedSection("Components", componentColumns, components),
+    hint(STORAGE),
+    h("div.pair", {}, sortedSection("Groups", groupColumns, groups), sortedSection("Indices", indexColumns, indices)),
+    sortedSection("Collectors", collectorColumns, collectors),
   ];
 }

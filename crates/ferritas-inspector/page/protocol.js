@@ -7,7 +7,8 @@
  * @property {number} frame
  * @property {number | null} frameTime
  * @property {boolean} paused
- * @property {number} recordings
+ * @property {number} recordings Those that are running.
+ * @property {{ edit: number, label: string } | null} undo
  * @property {{ name: string, entities: number }[]} contexts
  */
 
@@ -37,13 +38,52 @@
  */
 
 /** @typedef {{ batch: number, frame: number, context: string, size: number }} BatchHeading */
-/** @typedef {BatchHeading & { entities: { handle: string, count: number, causes: Change[] }[] }} Batch */
-/** @typedef {{ live: boolean, changes: Change[] }} History */
-/** @typedef {{ name: string, kind: "flag" | "editable" | "shown" | "named" }} ComponentType */
-/** @typedef {{ path: string[], json: string }} Field */
-/** @typedef {{ name: string, text: string, json: string | null, fields: Field[] }} Component */
-/** @typedef {{ handle: string, index: string, name: string | null, components: [string, string][], more: number }} Row */
-/** @typedef {{ total: number, page: number, pages: number, rows: Row[] }} Page */
+/** @typedef {{ handle: string, count: number, causes: Change[] }} Member */
+/** @typedef {BatchHeading & { system: number, hasAllLinked: boolean, entities: Member[] }} Batch */
+/** @typedef {{ context: string, entity: string }} Subject */
+/** @typedef {Subject & { name: string | null }} NamedSubject */
+/** @typedef {{ kept: number, dropped: number, ending: { frame: number, reason: string } | null }} Recording */
+/** @typedef {Recording & { system: number, name: string }} SystemRecording */
+/** @typedef {Recording & { subject: NamedSubject, live: boolean }} EntityRecording */
+/** @typedef {EntityRecording & { changes: Change[] }} History */
+/** @typedef {[number: number, time: number, slowest: [system: number, time: number][]]} Frame */
+/** @typedef {"flag" | "editable" | "shown" | "named"} Kind */
+/** @typedef {{ name: string, kind: Kind }} ComponentType */
+/** @typedef {{ total: number, page: number, pages: number, rows: Row[], collector?: string }} Page */
+
+/**
+ * @typedef {object} Field
+ * @property {string[]} path
+ * @property {string} json
+ * @property {string} text For an input.
+ * @property {string | null} home If its type is a handle, the context of that.
+ */
+
+/**
+ * A component or a state field.
+ * @typedef {object} Value
+ * @property {string} name
+ * @property {string} text
+ * @property {string | null} json
+ * @property {Field[]} fields
+ * @property {boolean | null} [resets] Whether an edit resets what serde skips. Null if nobody can tell.
+ */
+
+/**
+ * @typedef {{ by: "json", path: string[], json: string }
+ *   | { by: "text", path: string[], text: string }
+ *   | { by: "difference", from: string, to: string }} Revision
+ */
+
+/**
+ * @typedef {object} Row
+ * @property {string} handle
+ * @property {string | null} index
+ * @property {string | null} name
+ * @property {[string, string][]} components
+ * @property {number} more
+ * @property {string[]} [owners] Only if it is destroyed.
+ */
 
 /**
  * @typedef {object} Entity
@@ -51,7 +91,8 @@
  * @property {string | null} index
  * @property {string | null} name
  * @property {string[]} owners
- * @property {Component[]} components
+ * @property {boolean} historyDropped
+ * @property {Value[]} components
  */
 
 /**
@@ -78,8 +119,14 @@
  * @property {[object, null]} reset_timings
  * @property {[{ system: number | null, on: boolean }, null]} record_why
  * @property {[{ system: number }, BatchHeading[] | null]} batches
- * @property {[{ batch: number }, Batch]} batch
+ * @property {[{ batch: number, entity: string | null }, Batch]} batch
  * @property {[{ context: string, entity: string }, History | null]} history
+ * @property {[object, Frame[]]} frames
+ * @property {[object, { systems: SystemRecording[], entities: EntityRecording[], dropped: NamedSubject[] }]} recordings
+ * @property {[{ system: number }, null]} forget_batches
+ * @property {[object, (Value & { kind: Kind })[]]} state
+ * @property {[{ field: string, revision: Revision }, null]} revise_state
+ * @property {[{ edit: number }, (Subject & { lost: string[] }) | null]} undo
  */
 
 /**
@@ -89,6 +136,9 @@
  * @property {[{ matcher: string, name: string, handle: string | null, page: number }, Page]} entities
  * @property {[{ index: string, after: string | null }, { found: string | null, after: string | null }]} find
  * @property {[{ component: string }, string | null]} example
+ * @property {[{ component: string }, string | null]} blank
+ * @property {[{ page: number }, Page]} retained
+ * @property {[{ collector: number, page: number }, Page]} pending
  * @property {[object, string]} create
  * @property {[{ entity: string }, Entity]} entity
  * @property {[{ entity: string }, null]} destroy
@@ -97,6 +147,8 @@
  * @property {[{ entity: string, component: string, path: string[], json: string }, null]} set
  * @property {[{ entity: string, component: string }, null]} remove
  * @property {[{ entity: string, on: boolean }, null]} record_history
+ * @property {[{ entity: string }, null]} forget_history
+ * @property {[{ entity: string, component: string, revision: Revision }, null]} revise
  */
 
 export {};

@@ -1,11 +1,25 @@
 // Where the user is. It lives in the URL's fragment, so links, reloads and the back button work.
 
-/** @typedef {"view" | "context" | "entity" | "matcher" | "search" | "page" | "system" | "batch" | "phase"} Key */
+/**
+ * `among` is `retained` or the position of a collector. With a batch, `entity` is the one being followed, and `home`
+ * its context.
+ * @typedef {"view" | "context" | "entity" | "matcher" | "search" | "among" | "page" | "system" | "batch" | "home" | "phase"} Key
+ */
 /** @typedef {Partial<Record<Key, string>>} Route */
 
 /** @returns {Route} */
 export function here() {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
+/**
+ * Whether the user has gone elsewhere since something was loaded for `route`.
+ * @param {Route} route
+ * @param {...Key} keys The parts that it depends on.
+ */
+export function hasLeft(route, ...keys) {
+  const now = here();
+  return keys.some((key) => now[key] !== route[key]);
 }
 
 /** @param {Route} route */

@@ -4,10 +4,10 @@ import { ask } from "./api.js";
 import { chart } from "./chart.js";
 import { h } from "./dom.js";
 import { time } from "./format.js";
-import { adjust, here, href } from "./route.js";
+import { adjust, hasLeft, here, href } from "./route.js";
 import { act } from "./state.js";
 import { loadWhy } from "./why.js";
-import { bar, button, hint, pickableRow, table, toggle } from "./widgets.js";
+import { bar, button, hint, pickableRow, sidePanel, table, toggle, waiting } from "./widgets.js";
 
 /** @import { View } from "./dom.js" */
 /** @import { Phase, System, Timing } from "./protocol.js" */
@@ -22,18 +22,65 @@ const PHASES = [
 ];
 const TIME_COLUMNS = [">Last", ">Mean", ">Worst"];
 
+/** @typedef {System & { running: boolean }} Row */
+
+/**
+ * A system that does not run takes no time in a frame, and a feature's mean is that of the systems that run in it.
+ * @param {System[]} systems
+ * @returns {Row[]}
+ */
+function withPresentTimes(systems) {
+  /** The latest at each depth. @type {Row[]} */
+  const ancestors = [];
+  return systems.map((system) => {
+    ancestors.length = system.depth;
+    const running = system.on && (ancestors.at(-1)?.running ?? true);
+    const row = { ...system, running, timings: { ...system.timings } };
+    for (const phase of /** @type {const} */ (["execute", "cleanup"])) {
+      const timing = running ? row.timings[phase] : undefined;
+      row.timings[phase] = timing && { ...timing, mean: row.feature ? 0 : timing.mean };
+      for (const { timings } of ancestors) if (timings[phase]) timings[phase].mean += row.timings[phase]?.mean ?? 0;
+    }
+    ancestors.push(row);
+    return row;
+  });
+}
+
+/**
+ * @param {Row | undefined} system
+ * @param {Route} route
+ */
+async function loadPanel(system, route) {
+  if (system?.triggers.length === 0) return () => panel(system);
+  const { systems } = await ask("recordings", {});
+  const recording = systems.find((entry) => String(entry.system) === route.system);
+  const name = system?.name ?? recording?.name ?? "";
+  const why =
+    (system ?? recording) && (await loadWhy({ id: Number(route.system), name, removed: !system }, recording, route));
+  return () =>
+    system
+      ? panel(system, why?.())
+      : sidePanel(
+          "System",
+          "removed",
+          h("div.stack", {}, name && h("h1", {}, name), hint("This system has been removed.")),
+          why?.(),
+        );
+}
+
 /** @param {Route} route */
 export async function loadSystems(route) {
-  const { frames, systems } = await ask("systems", {});
+  const answer = await ask("systems", {});
+  const systems = withPresentTimes(answer.systems);
   const chosen = systems.find(({ id }) => String(id) === route.system);
-  const why = chosen && chosen.triggers.length > 0 ? await loadWhy(chosen, route) : null;
+  const side = route.system ? await loadPanel(chosen, route) : null;
   return () => {
     const phase = PHASES.find(([name]) => name === here().phase)?.[0] ?? "execute";
+    const rows = h("div.scroll", {}, tree(systems, phase));
+    const invitation = hint("Choose a system to see its phases, or a reactive one to see why it runs.");
     return [
-      h("main", { key: "systems" }, chart(frames), toolbar(systems, phase), h("div.scroll", {}, tree(systems, phase))),
-      chosen
-        ? panel(chosen, why?.())
-        : h("aside.empty", {}, hint("Choose a system to see its phases, or a reactive one to see why it runs.")),
+      h("main", { key: "systems" }, chart(answer.frames, systems), toolbar(systems, phase), rows),
+      hasLeft(route, "system", "batch", "entity") ? waiting("aside") : (side?.() ?? h("aside.empty", {}, invitation)),
     ];
   };
 }
@@ -44,7 +91,7 @@ export async function loadSystems(route) {
  */
 function toolbar(systems, phase) {
   const reactive = systems.filter(({ triggers }) => triggers.length > 0);
-  const record = (/** @type {boolean} */ on) => act(ask("record_why", { system: null, on }));
+  const record = (/** @type {boolean} */ on) => act(() => ask("record_why", { system: null, on }));
   const all = toggle(
     "Record every reactive system",
     reactive.every(({ recording }) => recording),
@@ -59,7 +106,7 @@ function toolbar(systems, phase) {
     h("div.segments", { role: "group", "aria-label": "Phase" }, tabs),
     h("span.spacer"),
     reactive.length > 0 && h("label", {}, "Record every reactive system", all),
-    button("Reset times", () => act(ask("reset_timings", {}))),
+    button("Reset times", () => act(() => ask("reset_timings", {}))),
   );
 }
 
@@ -71,18 +118,26 @@ function timeCells(timing) {
 }
 
 /**
- * @param {System[]} systems
+ * In pixels. The steps shrink, so that the times of a deep tree stay in view.
+ * @param {number} depth
+ */
+function indent(depth) {
+  return (160 * depth) / (depth + 7);
+}
+
+/**
+ * @param {Row[]} systems
  * @param {Phase} phase
  */
 function tree(systems, phase) {
   const route = here();
   const total = systems.reduce((sum, { depth, timings }) => sum + (depth === 0 ? (timings[phase]?.mean ?? 0) : 0), 0);
-  /** Whether the latest system at each depth runs. @type {boolean[]} */
-  const running = [];
-  const rows = systems.map(({ id, name, depth, feature, on, triggers, recording, timings }) => {
-    running[depth] = on && (running[depth - 1] ?? true);
+  const tabStop = systems.find(({ id }) => String(id) === route.system) ?? systems[0];
+  const rows = systems.map(({ id, name, depth, feature, on, running, triggers, recording, timings }) => {
+    const tabindex = id === tabStop?.id ? 0 : -1;
     const link = {
-      href: href({ ...route, view: "systems", system: String(id), batch: "" }),
+      href: href({ ...route, view: "systems", system: String(id), batch: "", entity: "", home: "" }),
+      tabindex,
       class: feature && "feature",
     };
     return pickableRow(
@@ -93,8 +148,8 @@ function tree(systems, phase) {
         {},
         h(
           "div.system",
-          { style: `--depth: ${String(depth)}`, class: !running[depth] && "off" },
-          toggle(`Run ${name}`, on, (run) => act(ask("switch_system", { system: id, on: run }))),
+          { style: `padding-left: ${String(indent(depth))}px`, class: !running && "off" },
+          toggle(`Run ${name}`, on, (run) => act(() => ask("switch_system", { system: id, on: run })), { tabindex }),
           h("a.pick", link, name),
           triggers.length > 0 &&
             h("span.tag", { class: recording && "recording" }, recording ? "recording" : "reactive"),
@@ -109,14 +164,14 @@ function tree(systems, phase) {
 
 /**
  * @param {System} system
- * @param {View | undefined} why
+ * @param {View} [why]
  */
 function panel({ id, name, feature, triggers, timings }, why) {
   const timed = PHASES.filter(([phase]) => timings[phase]);
   const rows = timed.map(([phase, label]) => h("tr", {}, h("td.fill", {}, label), timeCells(timings[phase])));
-  return h(
-    "aside",
-    { key: id, "aria-label": "System" },
+  return sidePanel(
+    "System",
+    String(id),
     h(
       "div.stack",
       {},

@@ -1,12 +1,11 @@
 // Small parts that several views use.
 
 import { h } from "./dom.js";
-import { bare } from "./format.js";
+import { capitalized } from "./format.js";
 import { here, href } from "./route.js";
 import { state } from "./state.js";
 
 /** @import { Child, Props, View } from "./dom.js" */
-/** @import { Change } from "./protocol.js" */
 
 /**
  * @param {string} label
@@ -21,15 +20,16 @@ export function button(label, onclick, props = {}) {
  * @param {string} label
  * @param {boolean} on
  * @param {(on: boolean) => void} set
+ * @param {Props} [props]
  */
-export function toggle(label, on, set) {
-  const onclick = () => set(!on);
-  return button("", onclick, { class: "switch", role: "switch", "aria-checked": String(on), "aria-label": label });
+export function toggle(label, on, set, props = {}) {
+  const aria = { role: "switch", "aria-checked": String(on), "aria-label": label };
+  return button("", () => set(!on), { class: "switch", ...aria, ...props });
 }
 
 /** @param {string | undefined} message */
 export function problem(message) {
-  return message ? h("p.problem", { role: "alert" }, message.charAt(0).toUpperCase() + message.slice(1)) : null;
+  return message ? h("p.problem", { role: "alert" }, capitalized(message)) : null;
 }
 
 /** @param {string} text */
@@ -54,6 +54,49 @@ export function table(columns, rows) {
     h(name.startsWith(">") ? "th.number" : "th", { scope: "col" }, name.replace(/^>/, "")),
   );
   return h("table", {}, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, rows));
+}
+
+/**
+ * @param {string} title
+ * @param {View | false} content
+ */
+export function panel(title, content) {
+  return h("section.panel", { "aria-label": title }, heading(title), content || hint("None."));
+}
+
+/**
+ * @param {string} title
+ * @param {string[]} columns
+ * @param {View[]} rows
+ */
+export function section(title, columns, rows) {
+  return panel(title, rows.length > 0 && table(columns, rows));
+}
+
+/**
+ * A view without a side panel.
+ * @param {string} title
+ * @param {...Child} content
+ */
+export function sheet(title, ...content) {
+  return h("main", { key: `sheet ${title}` }, h("div.scroll.padded.stack.roomy", {}, h("h1", {}, title), content));
+}
+
+/**
+ * @param {string} label
+ * @param {string} key Tells what it is about, so that another subject starts at the top.
+ * @param {...Child} content
+ */
+export function sidePanel(label, key, ...content) {
+  return h("aside", { key, "aria-label": label, tabindex: -1 }, content);
+}
+
+/**
+ * Stands where the game has yet to say what belongs.
+ * @param {"main" | "aside"} tag
+ */
+export function waiting(tag) {
+  return h(`${tag}.waiting`, { key: "waiting", "aria-busy": "true" }, hint("Waiting for the game…"));
 }
 
 /**
@@ -93,42 +136,23 @@ export function componentName(name) {
  * @param {string} context
  * @param {string} entity
  * @param {string} [label]
+ * @param {Props} [props]
  */
-export function entityLink(context, entity, label = entity) {
+export function entityLink(context, entity, label = entity, props = {}) {
   const route = here();
   const list = route.view === "entities" && route.context === context ? route : {};
-  return h("a.handle", { href: href({ ...list, view: "entities", context, entity }) }, label);
+  return h("a.handle", { href: href({ ...list, view: "entities", context, entity }), ...props }, label);
 }
 
 /**
- * `Debug` text in which each handle, such as `Game#5v2`, is a link.
+ * `Debug` text in which each handle, such as `Game#5v2`, is a link. What is inside a string is no handle.
  * @param {string} text
+ * @param {Props} [props]
  */
-export function linked(text) {
-  return text.split(/(\w+#\d+v\d+)/).map((part, position) => {
-    const [context = "", entity = ""] = part.split("#");
-    const known = position % 2 === 1 && state.status?.contexts.some(({ name }) => name === context);
-    return known ? entityLink(context, entity, part) : part;
+export function linked(text, props = {}) {
+  return text.split(/('\\?"'|"(?:[^"\\]|\\.)*"?|\w+#\d+v\d+)/).map((part) => {
+    const [, context, entity = ""] = /^(\w+)#(\d+v\d+)$/.exec(part) ?? [];
+    const home = state.status?.contexts.find(({ name }) => name === context);
+    return home ? entityLink(home.name, entity, part, props) : part;
   });
-}
-
-/**
- * Who did what, with a link to the system and to the batch that it was working on.
- * @param {Change} change
- */
-export function changeLine({ author, verb, component, before, after }) {
-  const route = { view: "systems", system: String(author.system), batch: String(author.batch ?? "") };
-  const value = (/** @type {string | null} */ text, /** @type {string} */ kind) =>
-    text ? h(`code.${kind}`, {}, linked(bare(component ?? "", text))) : null;
-  return h(
-    "div.change",
-    {},
-    author.system === null ? h("span.author", {}, author.name) : h("a.author", { href: href(route) }, author.name),
-    h("span.muted", {}, ` ${verb} `),
-    component && componentName(component),
-    " ",
-    value(before, "before"),
-    before && after && h("span.muted", {}, " → "),
-    value(after, "after"),
-  );
 }

@@ -8,7 +8,7 @@ use ferritas::{Contexts, Feature};
 use serde_json::json;
 
 use crate::server::Server;
-use crate::session::Session;
+use crate::session::{Kept, Session};
 use crate::value::milliseconds;
 use crate::{Options, limits};
 
@@ -19,8 +19,22 @@ pub struct Inspector {
     server: Server,
     /// There is one while a browser is attached.
     session: Option<Session>,
+    /// The session has it meanwhile.
+    kept: Kept,
     /// The frames that were allowed to run.
     frame: u64,
+}
+
+impl Options {
+    /// Starts serving the page, on a thread of its own.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot listen. The error names the address, and keeps its kind, such as
+    /// [`AddrInUse`](io::ErrorKind::AddrInUse).
+    pub fn start(self) -> io::Result<Inspector> {
+        Ok(Inspector { server: self.listen()?, session: None, kept: Kept::default(), frame: 0 })
+    }
 }
 
 impl Inspector {
@@ -31,10 +45,6 @@ impl Inspector {
     /// If it cannot listen.
     pub fn start() -> io::Result<Self> {
         Options::new().start()
-    }
-
-    pub(crate) fn new(server: Server) -> Self {
-        Self { server, session: None, frame: 0 }
     }
 
     /// The address of the page. It contains the token, so whoever has it can edit the game.
@@ -53,7 +63,9 @@ impl Inspector {
         let run = if self.server.has_browser() || self.frame == 0 {
             self.serve(systems, world)
         } else {
-            self.session = None;
+            if self.session.is_some() {
+                self.end_session();
+            }
             true
         };
         self.frame += u64::from(run);
@@ -61,9 +73,16 @@ impl Inspector {
     }
 
     #[cold]
+    fn end_session(&mut self) {
+        if let Some(session) = self.session.take() {
+            self.kept = session.end();
+        }
+    }
+
+    #[cold]
     fn serve<W: Contexts>(&mut self, systems: &mut Feature<W>, world: &mut W) -> bool {
         let start = Instant::now();
-        let session = self.session.get_or_insert_with(|| Session::new(self.frame));
+        let session = self.session.get_or_insert_with(|| Session::new(self.frame, std::mem::take(&mut self.kept)));
         session.end_frame(systems, world);
         while let Some(job) = self.server.next_job() {
             let begun = Instant::now();

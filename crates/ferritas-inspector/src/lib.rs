@@ -20,14 +20,19 @@
 #![warn(missing_docs)]
 
 mod context;
+mod edits;
+mod frames;
 mod inspector;
 mod limits;
 mod options;
 mod record;
 mod request;
+mod roster;
 mod server;
 mod session;
+mod state;
 mod systems;
+mod undo;
 mod value;
 
 pub use inspector::Inspector;

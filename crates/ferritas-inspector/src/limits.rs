@@ -25,24 +25,32 @@ pub const SEARCH_STRIDE: usize = 50_000;
 /// The handles shown of those that are pending or retained.
 pub const SAMPLED_HANDLES: usize = 12;
 pub const SUMMARY_BYTES: usize = 120;
+/// A value without `Debug` that has more gets no summary.
+pub const SUMMARIZED_ITEMS: usize = 500;
 pub const VALUE_BYTES: usize = 16 * 1024;
 pub const FIELDS: usize = 64;
 pub const CHARTED_FRAMES: usize = 240;
+pub const SYSTEMS_OF_A_FRAME: usize = 5;
+/// Those that can be undone.
+pub const EDITS: usize = 100;
 
 /// For each recorded system.
 pub const BATCHES: usize = 64;
 pub const ENTITIES_OF_A_BATCH: usize = 100;
+/// Beyond those, the entities of a batch whose causes are kept because a recorded change leads to them.
+pub const LINKED_ENTITIES_OF_A_BATCH: usize = 1000;
 /// For each recorded collector, the pending entities whose causes are kept.
 pub const CAUSES: usize = 50_000;
 /// The changes between two batches whose values are kept.
 pub const CAUSES_WITH_VALUES: usize = 1000;
 pub const HISTORIES: usize = 8;
+/// The histories of which it is remembered that they were dropped.
+pub const DROPPED_HISTORIES: usize = 64;
 pub const CHANGES_OF_A_HISTORY: usize = 300;
 
-/// Makes room by forgetting the oldest.
-pub fn push_bounded<T>(ring: &mut VecDeque<T>, item: T, limit: usize) {
-    if ring.len() >= limit {
-        ring.pop_front();
-    }
+/// Makes room by taking out the oldest, which it returns.
+pub fn push_bounded<T>(ring: &mut VecDeque<T>, item: T, limit: usize) -> Option<T> {
+    let oldest = if ring.len() >= limit { ring.pop_front() } else { None };
     ring.push_back(item);
+    oldest
 }

@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
 
-use crate::Inspector;
 use crate::server::Server;
 
-/// Starts an [`Inspector`] in another way than [`Inspector::start`] does.
+/// Starts an [`Inspector`](crate::Inspector) in another way than [`Inspector::start`](crate::Inspector::start) does.
 #[derive(Clone, Debug)]
 #[must_use = "options do nothing until `start` is called"]
 pub struct Options {
@@ -37,19 +36,13 @@ impl Options {
         self
     }
 
-    /// Prints nothing, for a game that draws in the terminal. Show [`Inspector::url`] instead.
+    /// Prints nothing, for a game that draws in the terminal. Show [`Inspector::url`](crate::Inspector::url) instead.
     pub fn silent(mut self) -> Self {
         self.silent = true;
         self
     }
 
-    /// Starts serving the page, on a thread of its own.
-    ///
-    /// # Errors
-    ///
-    /// If it cannot listen. The error names the address, and keeps its kind, such as
-    /// [`AddrInUse`](io::ErrorKind::AddrInUse).
-    pub fn start(self) -> io::Result<Inspector> {
+    pub(crate) fn listen(self) -> io::Result<Server> {
         let server = Server::start(self.address, self.hosts).map_err(|error| {
             let cure = match error.kind() {
                 io::ErrorKind::AddrInUse => " Stop the program that has the port, or use port 0 for a free one.",
@@ -61,7 +54,7 @@ impl Options {
             // A game without a console should run all the same.
             _ = writeln!(io::stdout(), "inspector: {}", server.url);
         }
-        Ok(Inspector::new(server))
+        Ok(server)
     }
 }
 

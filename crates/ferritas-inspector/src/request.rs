@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::value::Revision;
+
 /// A value for the page, or a message for its user.
 pub type Answer = Result<serde_json::Value, String>;
 
@@ -14,6 +16,7 @@ pub enum Request {
     },
     Step,
     Systems,
+    Frames,
     SwitchSystem {
         system: u64,
         on: bool,
@@ -29,6 +32,20 @@ pub enum Request {
     },
     Batch {
         batch: u64,
+        /// One that the answer should have, although it is not among the first.
+        entity: Option<String>,
+    },
+    Recordings,
+    ForgetBatches {
+        system: u64,
+    },
+    State,
+    ReviseState {
+        field: String,
+        revision: Revision,
+    },
+    Undo {
+        edit: u64,
     },
     History {
         context: String,
@@ -46,16 +63,21 @@ pub enum ContextRequest {
     Overview,
     Components,
     Entities(Filter),
+    Retained { page: usize },
+    Pending { collector: usize, page: usize },
     Find { index: String, after: Option<String> },
     Example { component: String },
+    Blank { component: String },
     Create,
     Entity { entity: String },
     Destroy { entity: String },
     Rename { entity: String, name: String },
     Add { entity: String, component: String, json: String },
     Set { entity: String, component: String, path: Vec<String>, json: String },
+    Revise { entity: String, component: String, revision: Revision },
     Remove { entity: String, component: String },
     RecordHistory { entity: String, on: bool },
+    ForgetHistory { entity: String },
 }
 
 #[derive(Default, Deserialize)]

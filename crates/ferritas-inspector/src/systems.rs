@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ferritas::inspect::{CollectorId, Phase, SystemId, SystemInfo};
+use ferritas::inspect::{CollectorId, Phase, SystemInfo};
 use ferritas::{Context, Contexts, Feature, Includes, Schema, Visitor};
 use serde_json::{Map, Value, json};
 
@@ -11,33 +11,21 @@ use crate::value::milliseconds;
 
 const GONE: &str = "that system is no longer in the feature.";
 
-/// Names such as `physics/movement`.
-pub type Paths = HashMap<SystemId, String>;
-
-pub fn paths<W>(recorder: &Recorder, feature: &mut Feature<W>) -> Paths {
-    let (mut paths, mut names) = (Paths::new(), Vec::new());
-    recorder.debugger().for_each_system(feature, |system| {
-        names.truncate(system.depth());
-        names.push(system.name().to_owned());
-        paths.insert(system.id(), names.join("/"));
-    });
-    paths
-}
-
 pub fn tree<W: Contexts>(recorder: &Recorder, feature: &mut Feature<W>, world: &W) -> Vec<Value> {
     let mut triggers = Triggers { world, by_collector: HashMap::new() };
     W::visit(&mut triggers);
     let mut rows = Vec::new();
     recorder.debugger().for_each_system(feature, |system| {
         let triggers: Vec<_> = system.collectors().filter_map(|id| triggers.by_collector.remove(&id)).collect();
+        let number = recorder.number(system.id());
         rows.push(json!({
-            "id": system.id().to_bits(),
+            "id": number,
             "name": system.name(),
             "depth": system.depth(),
             "feature": system.is_feature(),
             "on": !system.is_paused(),
             "triggers": triggers,
-            "recording": recorder.records_why(system.id()),
+            "recording": recorder.records_why(number),
             "timings": timings(&system),
         }));
     });
@@ -75,7 +63,7 @@ impl<W> Visitor<W> for Triggers<'_, W> {
 pub fn switch<W>(recorder: &Recorder, feature: &mut Feature<W>, id: u64, on: bool) -> Result<(), String> {
     let mut outcome = Err(GONE.to_owned());
     recorder.debugger().for_each_system(feature, |mut system| {
-        if system.id().to_bits() == id {
+        if recorder.number(system.id()) == id {
             system.set_paused(!on);
             outcome = Ok(());
         }
@@ -96,8 +84,9 @@ pub fn record_why<W: Contexts>(
     }
     let mut chosen = Vec::new();
     recorder.debugger().for_each_system(feature, |system| {
-        if id.is_none_or(|id| id == system.id().to_bits()) && system.collectors().len() > 0 {
-            chosen.push((system.id(), system.collectors().collect::<Vec<_>>()));
+        let number = recorder.number(system.id());
+        if id.is_none_or(|id| id == number) && system.collectors().len() > 0 {
+            chosen.push((number, system.collectors().collect::<Vec<_>>()));
         }
     });
     if chosen.is_empty() {

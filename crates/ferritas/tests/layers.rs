@@ -113,7 +113,7 @@ fn a_layer_imports_only_from_those_before_it() {
 
 #[test]
 fn the_modules_of_a_folder_form_no_cycle() {
-    for name in ["ferritas", "ferritas-macros"] {
+    for name in ["ferritas", "ferritas-macros", "ferritas-inspector"] {
         let mut pairs = dependencies(&modules_of(name));
         pairs.retain(|(from, _)| !(name == "ferritas" && from.len() > 1 && MUTUAL.contains(&&*from[0])));
         assert_eq!(cycles(pairs), [""; 0], "in {name}");

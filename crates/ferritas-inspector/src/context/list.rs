@@ -3,27 +3,49 @@
 use ferritas::{Context, Entity, Matcher, Schema};
 use serde_json::{Value, json};
 
-use super::{handle, matcher};
+use super::lookup::handle;
+use super::{entity, matcher};
 use crate::limits::{COMPONENTS_IN_A_ROW, PAGE_ROWS, SEARCH_STRIDE, SUMMARY_BYTES};
 use crate::request::{Answer, Filter};
 use crate::value::show;
 
-/// A page beyond the end gives the last one.
 pub fn page<C: Schema>(context: &Context<C>, filter: &Filter) -> Answer {
     let matcher = matcher::parse(&filter.matcher)?;
-    let listed = shortlist(context, filter, &matcher)?;
-    let total = listed.as_ref().map_or_else(|| context.members(&matcher).len(), Vec::len);
+    Ok(match shortlist(context, filter, &matcher)? {
+        Some(listed) => page_of(context, listed.len(), filter.page, |skip| listed.into_iter().skip(skip)),
+        None => page_of(context, context.members(&matcher).len(), filter.page, |skip| {
+            context.inspect().members_skipping(&matcher, skip)
+        }),
+    })
+}
+
+/// The entities that are destroyed but retained.
+pub fn retained<C: Schema>(context: &Context<C>, page: usize) -> Value {
+    let retained = context.retained_entities();
+    page_of(context, retained.len(), page, |skip| retained.into_iter().skip(skip))
+}
+
+/// What the collector at this position of the overview has collected.
+pub fn pending<C: Schema>(context: &Context<C>, position: usize, page: usize) -> Answer {
+    let collector = context.inspect().collectors().nth(position).ok_or("that collector has been dropped.")?;
+    let mut answer = page_of(context, collector.pending_len(), page, |skip| collector.pending().skip(skip));
+    answer["collector"] = collector.name().into();
+    Ok(answer)
+}
+
+/// A page beyond the end gives the last one.
+fn page_of<C: Schema, I: Iterator<Item = Entity<C>>>(
+    context: &Context<C>,
+    total: usize,
+    page: usize,
+    skipping: impl FnOnce(usize) -> I,
+) -> Value {
     let pages = total.div_ceil(PAGE_ROWS).max(1);
-    let page = filter.page.min(pages - 1);
-    let (skip, row) = (page * PAGE_ROWS, |entity| row(context, entity));
-    let rows: Vec<_> = match listed {
-        Some(listed) => listed.into_iter().skip(skip).take(PAGE_ROWS).map(row).collect(),
-        None => context.inspect().members_skipping(&matcher, skip).take(PAGE_ROWS).map(row).collect(),
-    };
+    let page = page.min(pages - 1);
     let mut answer = json!({ "total": total, "page": page, "pages": pages });
     // `json!` would copy them.
-    answer["rows"] = Value::Array(rows);
-    Ok(answer)
+    answer["rows"] = skipping(page * PAGE_ROWS).take(PAGE_ROWS).map(|entity| row(context, entity)).collect();
+    answer
 }
 
 /// The entities that pass, oldest first, if the filter asks for more than a matcher.
@@ -54,10 +76,13 @@ fn row<C: Schema>(context: &Context<C>, entity: Entity<C>) -> Value {
     let mut row = json!({
         "handle": entity,
         "index": context.creation_index(entity).map(|index| index.to_string()),
-        "name": context.name_of(entity),
+        "name": entity::name(context, entity),
         "more": values.count(),
     });
     row["components"] = components;
+    if !context.contains(entity) {
+        row["owners"] = context.owners(entity).collect();
+    }
     row
 }
 

@@ -1,83 +1,124 @@
 //! Requests about one context.
 
+mod edit;
 mod entity;
 mod list;
+mod lookup;
 mod matcher;
 mod overview;
 
-use ferritas::{ComponentInfo, Context, Contexts, Entity, Includes, Schema, Visitor};
+use edit::{Editor, Rebuilt};
+use ferritas::{Context, Contexts, Entity, Includes, Schema, Visitor};
+use lookup::{component, handle};
 use serde_json::{Value, json};
 
+use crate::edits::{Edits, Inverse};
 use crate::record::Recorder;
 use crate::request::{Answer, ContextRequest};
-use crate::value::from_json;
+use crate::value::{Homes, Revision, blank};
+
+/// Work for a context whose kind is known only by name.
+trait Task {
+    type Output;
+
+    fn run<C: Schema>(self, context: &mut Context<C>, homes: &Homes) -> Result<Self::Output, String>;
+}
+
+fn run_in<W: Contexts, T: Task>(world: &mut W, name: &str, task: T) -> Result<T::Output, String> {
+    struct Dispatch<'a, W, T: Task> {
+        world: &'a mut W,
+        name: &'a str,
+        task: Option<T>,
+        outcome: Option<Result<T::Output, String>>,
+    }
+
+    impl<W: Contexts, T: Task> Visitor<W> for Dispatch<'_, W, T> {
+        fn context<C: Schema>(&mut self, _: &'static str)
+        where
+            W: Includes<Context<C>>,
+        {
+            if let Some(task) = self.task.take_if(|_| self.name == C::NAME) {
+                self.outcome = Some(task.run(self.world.part_mut(), &Homes::of::<W>()));
+            }
+        }
+    }
+
+    let mut dispatch = Dispatch { world, name, task: Some(task), outcome: None };
+    W::visit(&mut dispatch);
+    dispatch.outcome.unwrap_or_else(|| Err(format!("the game has no context called `{name}`.")))
+}
 
 /// Answers for the context whose kind is called `name`.
-pub fn answer<W: Contexts>(world: &mut W, name: &str, request: ContextRequest, recorder: &Recorder) -> Answer {
-    let mut dispatch = Dispatch { world, name, recorder, request: Some(request), answer: None };
-    W::visit(&mut dispatch);
-    dispatch.answer.unwrap_or_else(|| Err(format!("the game has no context called `{name}`.")))
+pub fn answer<W: Contexts>(
+    world: &mut W,
+    name: &str,
+    request: ContextRequest,
+    recorder: &Recorder,
+    edits: &mut Edits,
+) -> Answer {
+    run_in(world, name, Question { request, recorder, edits })
 }
 
-struct Dispatch<'a, W> {
-    world: &'a mut W,
-    name: &'a str,
-    recorder: &'a Recorder,
-    request: Option<ContextRequest>,
-    answer: Option<Answer>,
+pub fn undo<W: Contexts>(world: &mut W, name: &str, entity: u64, inverse: Inverse) -> Result<Option<Rebuilt>, String> {
+    run_in(world, name, Undoing { entity, inverse })
 }
 
-impl<W> Visitor<W> for Dispatch<'_, W> {
-    fn context<C: Schema>(&mut self, _: &'static str)
-    where
-        W: Includes<Context<C>>,
-    {
-        if let Some(request) = self.request.take_if(|_| self.name == C::NAME) {
-            self.answer = Some(answer_in(self.world.part_mut(), request, self.recorder));
-        }
+struct Undoing {
+    entity: u64,
+    inverse: Inverse,
+}
+
+impl Task for Undoing {
+    type Output = Option<Rebuilt>;
+
+    fn run<C: Schema>(self, context: &mut Context<C>, homes: &Homes) -> Result<Self::Output, String> {
+        self.inverse.apply(context, Entity::from_bits(self.entity).expect("the bits are those of a handle"), homes)
     }
 }
 
-fn answer_in<C: Schema>(context: &mut Context<C>, request: ContextRequest, recorder: &Recorder) -> Answer {
-    use ContextRequest::*;
-    let edited = match request {
-        Overview => return Ok(overview::overview(context)),
-        Components => return Ok(overview::components::<C>()),
-        Entities(filter) => return list::page(context, &filter),
-        Find { index, after } => return list::find(context, &index, after.as_deref()),
-        Example { component: name } => return Ok(entity::example(context, component::<C>(&name)?)),
-        Entity { entity } => return Ok(entity::describe(context, handle(&entity)?)),
-        Create => return context.try_spawn(()).map(|entity| json!(entity)).map_err(|error| error.to_string()),
-        Destroy { entity } => context.try_destroy(handle(&entity)?),
-        Rename { entity, name } => context.try_rename(handle(&entity)?, &name),
-        Add { entity, component: name, json } => {
-            let info = component::<C>(&name)?;
-            context.try_add_by_index(handle(&entity)?, info.index(), from_json(info, &json)?)
-        }
-        Set { entity, component: name, path, json } => {
-            let (entity, info) = (handle(&entity)?, component::<C>(&name)?);
-            let value = entity::edited(context, entity, info, &path, &json)?;
-            context.try_replace_by_index(entity, info.index(), value)
-        }
-        Remove { entity, component: name } => {
-            context.try_remove_by_index(handle(&entity)?, component::<C>(&name)?.index())
-        }
-        RecordHistory { entity, on: true } => recorder.start_history(context, handle(&entity)?),
-        RecordHistory { entity, on: false } => {
-            recorder.stop_history(handle::<C>(&entity)?);
-            Ok(())
-        }
-    };
-    edited.map(|()| Value::Null).map_err(|error| error.to_string())
+struct Question<'a> {
+    request: ContextRequest,
+    recorder: &'a Recorder,
+    edits: &'a mut Edits,
 }
 
-fn handle<C>(text: &str) -> Result<Entity<C>, String> {
-    text.parse().map_err(|error| format!("{error}."))
-}
+impl Task for Question<'_> {
+    type Output = Value;
 
-/// The component with this name, or else with this name in another case.
-fn component<C: Schema>(name: &str) -> Result<&'static ComponentInfo, String> {
-    let exact = C::components().iter().find(|info| info.name() == name);
-    let found = exact.or_else(|| C::components().iter().find(|info| info.name().eq_ignore_ascii_case(name)));
-    found.ok_or_else(|| format!("{} has no component called `{name}`.", C::NAME))
+    fn run<C: Schema>(self, context: &mut Context<C>, homes: &Homes) -> Answer {
+        use ContextRequest::*;
+        let Self { request, recorder, edits } = self;
+        let editor = Editor { context, edits, homes };
+        let context = &mut *editor.context;
+        match request {
+            Overview => return Ok(overview::overview(context)),
+            Components => return Ok(overview::components::<C>()),
+            Entities(filter) => return list::page(context, &filter),
+            Retained { page } => return Ok(list::retained(context, page)),
+            Pending { collector, page } => return list::pending(context, collector, page),
+            Find { index, after } => return list::find(context, &index, after.as_deref()),
+            Example { component: name } => return Ok(entity::example(context, component::<C>(&name)?)),
+            Blank { component: name } => return Ok(blank(component::<C>(&name)?).into()),
+            Entity { entity } => return Ok(entity::describe(context, handle(&entity)?, recorder, homes)),
+            Create => return editor.create().map(|entity| json!(entity)),
+            Destroy { entity } => editor.destroy(handle(&entity)?)?,
+            Rename { entity, name } => editor.rename(handle(&entity)?, &name)?,
+            Add { entity, component: name, json } => {
+                editor.add(handle(&entity)?, component::<C>(&name)?, &json)?;
+            }
+            Set { entity, component: name, path, json } => {
+                editor.revise(handle(&entity)?, component::<C>(&name)?, &Revision::Json { path, json })?;
+            }
+            Revise { entity, component: name, revision } => {
+                editor.revise(handle(&entity)?, component::<C>(&name)?, &revision)?;
+            }
+            Remove { entity, component: name } => editor.remove(handle(&entity)?, component::<C>(&name)?)?,
+            RecordHistory { entity, on: true } => {
+                recorder.start_history(context, handle(&entity)?).map_err(|error| error.to_string())?;
+            }
+            RecordHistory { entity, on: false } => recorder.stop_history(handle::<C>(&entity)?),
+            ForgetHistory { entity } => recorder.forget_history(handle::<C>(&entity)?),
+        }
+        Ok(Value::Null)
+    }
 }

@@ -1,18 +1,17 @@
 //! One recorded change.
 
-use ferritas::inspect::SystemId;
 use ferritas::{Context, Event, Matcher, On, Schema};
 use serde_json::{Value, json};
 
 use crate::limits::SUMMARY_BYTES;
-use crate::systems::Paths;
+use crate::roster::Roster;
 use crate::value::show;
 
 #[derive(Clone, Copy)]
 pub enum Author {
     /// With the recorded batch that it was working on.
     System {
-        system: SystemId,
+        system: u64,
         batch: Option<u64>,
     },
     Other(&'static str),
@@ -49,16 +48,22 @@ impl Change {
         Self { stamp, verb, component: event.component().map(|info| info.name()), values: None }
     }
 
+    /// Stands where a recording goes on after a break.
+    pub fn gap(frame: u64) -> Self {
+        let stamp = Stamp { frame, author: Author::Other("the inspector") };
+        Self { stamp, verb: "began to record again, after a gap", component: None, values: None }
+    }
+
     pub fn with_values<C>(self, event: Event<'_, C>) -> Self {
         let values = [event.previous(), event.current()].map(|value| value.map(|value| show(value, SUMMARY_BYTES)));
         Self { values: Some(Box::new(values)), ..self }
     }
 
-    pub fn to_json(&self, paths: &Paths) -> Value {
+    pub fn to_json(&self, roster: &Roster) -> Value {
         let author = match self.stamp.author {
             Author::System { system, batch } => {
-                let name = paths.get(&system).map_or("a system that has been removed", String::as_str);
-                json!({ "name": name, "system": system.to_bits(), "batch": batch })
+                let name = roster.path(system).unwrap_or("a system that has been removed");
+                json!({ "name": name, "system": system, "batch": batch })
             }
             Author::Other(name) => json!({ "name": name, "system": null, "batch": null }),
         };

@@ -2,62 +2,81 @@
 
 use std::collections::VecDeque;
 
-use ferritas::{Context, Entity, Error, On, Schema, Subscription};
+use ferritas::{Context, Entity, Schema, Subscription};
 use serde_json::{Value, json};
 
 use super::change::Change;
-use super::{Recorder, Subscriptions};
-use crate::limits::{CHANGES_OF_A_HISTORY, HISTORIES, push_bounded};
-use crate::systems::Paths;
+use super::life::{Ending, Subscriptions};
+use crate::limits::{CHANGES_OF_A_HISTORY, push_bounded};
+use crate::roster::Roster;
+
+/// Whose history it is.
+#[derive(serde::Serialize)]
+pub struct Subject {
+    pub context: &'static str,
+    pub entity: Entity<()>,
+    name: Option<String>,
+}
 
 pub struct History {
-    context: &'static str,
-    entity: u64,
+    pub subject: Subject,
     changes: VecDeque<Change>,
+    dropped_changes: u64,
     subscriptions: Subscriptions,
+    ending: Option<Ending>,
+}
+
+impl Subject {
+    pub fn is<C: Schema>(&self, entity: Entity<C>) -> bool {
+        (self.context, self.entity.to_bits()) == (C::NAME, entity.to_bits())
+    }
 }
 
 impl History {
-    fn is_of<C: Schema>(&self, entity: Entity<C>) -> bool {
-        (self.context, self.entity) == (C::NAME, entity.to_bits())
+    pub fn new<C: Schema>(context: &Context<C>, entity: Entity<C>, subscriptions: Subscriptions) -> Self {
+        let subject = Subject {
+            context: C::NAME,
+            entity: Entity::from_bits(entity.to_bits()).expect("the bits are those of a handle"),
+            name: context.name_of(entity).map(str::to_owned),
+        };
+        Self { subject, changes: VecDeque::new(), dropped_changes: 0, subscriptions, ending: None }
     }
 
-    /// False once the entity is gone, which leaves its history to be read.
+    /// False once it has ended or the entity is gone, which leaves it to be read.
     pub fn is_live(&self) -> bool {
         self.subscriptions.0.iter().any(Subscription::is_active)
     }
-}
 
-impl Recorder {
-    /// Starts afresh. Beyond the limit, the oldest recording ends.
-    pub fn start_history<C: Schema>(&self, context: &mut Context<C>, entity: Entity<C>) -> Result<(), Error> {
-        let events = [On::ComponentAdded, On::ComponentReplaced, On::ComponentRemoved, On::EntityDestroyed];
-        let subscriptions =
-            self.subscribe(context, events.map(|on| on(entity)), move |log, debugger, context, on, event| {
-                let change = Change::new(log.stamp(debugger), context, on, event).with_values(event);
-                if let Some(history) = log.histories.iter_mut().find(|history| history.is_of(entity)) {
-                    push_bounded(&mut history.changes, change, CHANGES_OF_A_HISTORY);
-                }
-            })?;
-        self.stop_history(entity);
-        let history = History { context: C::NAME, entity: entity.to_bits(), changes: VecDeque::new(), subscriptions };
-        push_bounded(&mut self.0.log().histories, history, HISTORIES);
-        Ok(())
+    pub fn end(&mut self, ending: Ending) {
+        if self.is_live() {
+            (self.subscriptions, self.ending) = (Subscriptions::default(), Some(ending));
+        }
     }
 
-    pub fn stop_history<C: Schema>(&self, entity: Entity<C>) {
-        self.0.log().histories.retain(|history| !history.is_of(entity));
+    pub fn resume(&mut self, frame: u64, subscriptions: Subscriptions) {
+        if !self.is_live() {
+            self.push(Change::gap(frame));
+        }
+        (self.subscriptions, self.ending) = (subscriptions, None);
     }
 
-    /// The changes, newest first, or null if the entity is not recorded.
-    pub fn history(&self, context: &str, entity: &str, paths: &Paths) -> Value {
-        let entity = entity.parse().map(Entity::<()>::to_bits).ok();
-        let log = self.0.log();
-        let history = log.histories.iter().find(|history| history.context == context && Some(history.entity) == entity);
-        history.map_or(Value::Null, |history| {
-            let mut answer = json!({ "live": history.is_live() });
-            answer["changes"] = history.changes.iter().rev().map(|change| change.to_json(paths)).collect();
-            answer
+    pub fn push(&mut self, change: Change) {
+        self.dropped_changes += u64::from(push_bounded(&mut self.changes, change, CHANGES_OF_A_HISTORY).is_some());
+    }
+
+    pub fn to_json(&self, roster: &Roster) -> Value {
+        let mut answer = self.summary();
+        answer["changes"] = self.changes.iter().rev().map(|change| change.to_json(roster)).collect();
+        answer
+    }
+
+    pub fn summary(&self) -> Value {
+        json!({
+            "subject": self.subject,
+            "live": self.is_live(),
+            "kept": self.changes.len(),
+            "dropped": self.dropped_changes,
+            "ending": self.ending,
         })
     }
 }

@@ -7,9 +7,10 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files!(
-    "api.js" "base.css" "chart.js" "component.js" "dom.js" "editor.js" "entities.js" "entity.js" "format.js"
-    "icon.svg" "index.html" "keys.js" "main.js" "overview.js" "route.js" "shell.js" "state.js" "systems.js"
-    "views.css" "why.js" "widgets.js"
+    "api.js" "base.css" "change.js" "chart.js" "component.js" "controls.js" "dom.js" "editor.js" "entities.js"
+    "entity.js" "format.js" "icon.svg" "index.html" "keys.js" "local.js" "main.js" "overview.js" "recordings.js"
+    "route.js" "scroll.js" "search.js" "shell.css" "shell.js" "sorting.js" "state-fields.js" "state.js" "systems.js"
+    "theme.js" "value.js" "views.css" "views.js" "why.js" "widgets.js"
 );
 
 /// The content type and the content of the file at `path`.

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-use ferritas::inspect::{Activity, Debugger, Phase};
+use ferritas::inspect::{Activity, Debugger, Phase, replace_state_field, state_fields};
 use ferritas::prelude::*;
 
 use crate::game::{self, *};
@@ -100,4 +100,26 @@ fn a_reactive_system_can_be_given_a_priority_and_then_a_name_for_its_collector()
     systems.add(early.with_priority(-1).named("early"));
     assert_eq!(format!("{systems:?}"), r#"Feature "dungeon" ["early", "wander", "life"]"#);
     assert_eq!(world.game.inspect().collectors().last().unwrap().name(), "early");
+}
+
+#[test]
+fn a_value_of_another_type_is_neither_viewed_as_a_component_nor_put_into_a_state_field() {
+    let (mut world, _) = game::new();
+    let calm = Weather { wind: 0.0, raining: false };
+    assert!(<Game as ferritas::Schema>::components()[0].view(&calm).is_none());
+    assert!(state_fields(&world)[0].view(&0_u8).is_none());
+    assert!(replace_state_field(&mut world, "weather", Box::new(0_u8)).unwrap_err().is::<u8>());
+    assert!(replace_state_field(&mut world, "game", Box::new(calm.clone())).is_err());
+    replace_state_field(&mut world, "weather", Box::new(calm.clone())).unwrap();
+    assert_eq!(world.weather, calm);
+}
+
+#[test]
+fn a_destroyed_entity_keeps_its_name_for_tools_until_it_is_released() {
+    let (World { mut game, .. }, _) = game::new();
+    let hero = game.find_by_name("Hero").unwrap();
+    game.destroy(hero);
+    assert_eq!((game.name_of(hero), game.inspect().retained_name(hero)), (None, Some("Hero")));
+    game.release(hero, "camera");
+    assert_eq!(game.inspect().retained_name(hero), None);
 }

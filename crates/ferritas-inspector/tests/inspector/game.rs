@@ -1,5 +1,7 @@
-//! A small game with every kind of component. The browser tests play it too, through `examples/dungeon.rs`.
+//! A small game with every kind of component. The browser tests play it too, through `examples/scripted_dungeon.rs`.
 
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroU8;
 use std::rc::Rc;
 
 use ferritas::prelude::*;
@@ -38,6 +40,64 @@ pub struct Poisoned;
 #[derive(Component)]
 pub struct Dead;
 
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(event)]
+pub enum Mood {
+    Calm,
+    Afraid,
+    Angry { at: Entity<Game>, turns: u8 },
+}
+
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pack {
+    pub items: Vec<String>,
+    pub lit: bool,
+    pub motto: Option<String>,
+    pub keys: HashMap<String, u8>,
+    /// Counts up in every frame.
+    pub age: u32,
+}
+
+/// Has what plain JSON cannot hold.
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sight {
+    pub range: f32,
+    pub angle: f32,
+    pub seen: BTreeMap<(i8, i8), String>,
+    pub door: Option<Option<u8>>,
+}
+
+/// Has no `Debug`. At first its three fields read the same.
+#[derive(Component, Clone, Serialize, Deserialize)]
+pub struct Portrait {
+    pub of: Entity<Game>,
+    pub widget: Option<Entity<Ui>>,
+    pub caption: String,
+}
+
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+pub struct Route {
+    pub goal: u8,
+    #[serde(skip)]
+    #[expect(dead_code, reason = "only printed")]
+    pub cached: Vec<u8>,
+}
+
+/// No entity has it at first.
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+pub struct Quest {
+    pub title: String,
+    pub giver: Entity<Game>,
+    pub level: NonZeroU8,
+    pub mood: Mood,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Weather {
+    pub wind: f32,
+    pub raining: bool,
+}
+
 /// Has `Debug` but no serde.
 #[derive(Component, Debug)]
 #[component(transient)]
@@ -48,13 +108,15 @@ pub struct Widget(#[expect(dead_code, reason = "only printed")] pub Rc<str>);
 #[component(transient)]
 pub struct Texture(#[expect(dead_code, reason = "never read")] pub u8);
 
-context!(pub Game: Position, Health, Sign, Purse, Target, Badge, Poisoned, Dead);
+context!(pub Game: Position, Health, Sign, Purse, Target, Badge, Poisoned, Dead, Mood, Pack, Sight, Portrait, Route, Quest);
 context!(pub local Ui: Widget, Texture);
 
 #[derive(Contexts)]
 pub struct World {
     pub game: Context<Game>,
     pub ui: Context<Ui>,
+    #[contexts(state)]
+    pub weather: Weather,
 }
 
 pub const MARKUP: &str = "<script>document.title = 'run'</script><img src=x onerror=\"document.title = 'run'\">";
@@ -71,16 +133,35 @@ pub fn new() -> (World, Feature<World>) {
     }
     game.retain(hero, "camera");
     game.spawn_batch((0..120).map(|_| Health(1)));
-    ui.spawn((Widget(MARKUP.into()), Texture(0)));
+    let widget = ui.spawn((Widget(MARKUP.into()), Texture(0)));
+
+    let keys = [("brass", 2), ("iron", 1), ("bone", 3)].map(|(name, count)| (name.to_owned(), count)).into();
+    game.add(hero, Mood::Calm);
+    game.add(signpost, Pack { items: vec!["rope".into()], lit: true, motto: Some("Onward".into()), keys, age: 0 });
+    game.add(hero, Portrait { of: hero, widget: Some(widget), caption: hero.to_string() });
+    let seen = [((0, 1), "wall".to_owned())].into();
+    game.add(goblin, Sight { range: f32::INFINITY, angle: 90.0, seen, door: Some(None) });
+    game.add(goblin, Route { goal: 4, cached: vec![1, 2, 4] });
 
     let die = Reactive::new(&mut game, Matcher::all_of::<Health>().updated().if_alive(), die);
     let bury = Reactive::new(&mut game, Matcher::all_of::<Dead>().entered().if_alive(), bury);
     let life = Feature::<Context<Game>>::new("life").with(poison).with(die).with(bury);
-    (World { game, ui }, Feature::new("dungeon").with(wander).with(life))
+    let weather = Weather { wind: 2.5, raining: false };
+    (World { game, ui, weather }, Feature::new("dungeon").with(wander).with(life))
+}
+
+/// Spawns an entity for each health, in a way that `die` reacts to.
+#[allow(dead_code, reason = "only tests call it")]
+pub fn spawn_hurt(game: &mut Context<Game>, healths: impl Iterator<Item = i32>) {
+    for health in healths {
+        let entity = game.spawn(Health(1));
+        game.replace(entity, Health(health));
+    }
 }
 
 fn wander(game: &mut Context<Game>) {
     game.query::<&mut Position>().for_each(|position| position.x += 1.0);
+    game.query::<&mut Pack>().for_each(|pack| pack.age += 1);
 }
 
 fn poison(game: &mut Context<Game>) {

@@ -29,6 +29,24 @@ fn every_request_needs_the_token() {
 }
 
 #[test]
+fn no_edit_gets_past_a_wrong_token_or_a_foreign_origin() {
+    let mut rig = Rig::new();
+    rig.in_game(json!({ "ask": "create" }));
+    let revision = json!({ "by": "text", "path": [], "text": "1" });
+    for request in [
+        json!({ "ask": "undo", "edit": 1 }),
+        json!({ "ask": "revise_state", "field": "weather", "revision": revision }),
+        in_game(json!({ "ask": "revise", "entity": rig.named("Hero"), "component": "Health", "revision": revision })),
+    ] {
+        let rest = format!("Content-Length: {}\r\n\r\n{request}", request.to_string().len());
+        for head in [rig.api_head().replace(&rig.token, "0"), rig.api_head() + "Origin: http://other.test\r\n"] {
+            assert_eq!(Response::read(rig.send(&(head + &rest))).status, 403);
+        }
+    }
+    assert_eq!(rig.ask(json!({ "ask": "status" }))["undo"]["edit"], 1);
+}
+
+#[test]
 fn a_foreign_host_or_origin_is_refused() {
     let rig = Rig::with(Options::new().allow_host("arena.test"));
     for (headers, expected) in [

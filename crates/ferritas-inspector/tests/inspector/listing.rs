@@ -28,11 +28,25 @@ fn a_matcher_can_be_written_as_it_prints_or_in_short() {
         ("all()", 123),
         ("health !Badge", 120),
         ("Sign|Target", 2),
+        ("Position | Sign", 2),
+        (" Position |Sign| Target ", 3),
+        ("Health ! Badge", 120),
+        ("Health!Badge", 120),
+        ("! Badge | Sign", 120),
+        ("none ( Badge , Sign )", 120),
         ("all(Badge, Health) any(Sign, Target) none(Dead)", 1),
     ] {
         assert_eq!(total(matcher), Ok(json!(expected)), "{matcher}");
     }
-    for (matcher, expected) in [("Mana", "`Mana`"), ("all(Health", "lacks its `)`"), ("some(Dead)", "means nothing")] {
+    for (matcher, expected) in [
+        ("Mana", "`Mana`"),
+        ("all(Health", "lacks its `)`"),
+        ("some(Dead)", "means nothing"),
+        ("Health !", "`!` needs a name after"),
+        ("| Sign", "`|` needs a name before"),
+        ("Sign | !Dead", "`|` needs a name after"),
+        ("all(Sign|Dead)", "no `|`"),
+    ] {
         assert!(total(matcher).unwrap_err().contains(expected), "{matcher}");
     }
 }

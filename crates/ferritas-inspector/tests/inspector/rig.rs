@@ -119,6 +119,41 @@ impl Rig {
         self.try_in_game(json!({ "ask": "set", "entity": entity, "component": component, "path": path, "json": json }))
     }
 
+    /// As if `text` had been typed into the field at `path`.
+    pub fn type_in(
+        &mut self,
+        entity: Entity<Game>,
+        component: &str,
+        path: &[&str],
+        text: &str,
+    ) -> Result<Value, String> {
+        self.revise(entity, component, json!({ "by": "text", "path": path, "text": text }))
+    }
+
+    pub fn revise(&mut self, entity: Entity<Game>, component: &str, revision: Value) -> Result<Value, String> {
+        self.try_in_game(json!({ "ask": "revise", "entity": entity, "component": component, "revision": revision }))
+    }
+
+    pub fn shown(&mut self, entity: Entity<Game>, component: &str) -> Value {
+        let entity = self.in_game(json!({ "ask": "entity", "entity": entity }));
+        items(&entity["components"]).iter().find(|shown| shown["name"] == component).unwrap().clone()
+    }
+
+    pub fn undo(&mut self) -> Result<Value, String> {
+        let edit = self.ask(json!({ "ask": "status" }))["undo"]["edit"].take();
+        self.try_ask(json!({ "ask": "undo", "edit": edit }))
+    }
+
+    /// Asks nothing until the inspector gives the browser up.
+    pub fn stay_away(&mut self) {
+        self.ask(json!({ "ask": "pause", "paused": true }));
+        assert!(!self.poll());
+        assert!((0..1200).any(|_| {
+            std::thread::sleep(Duration::from_millis(50));
+            self.poll()
+        }));
+    }
+
     pub fn named(&self, name: &str) -> Entity<Game> {
         self.world.game.find_by_name(name).unwrap()
     }

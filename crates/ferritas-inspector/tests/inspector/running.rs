@@ -1,11 +1,9 @@
-use std::time::Duration;
-
 use ferritas::prelude::*;
 use ferritas::save::Persist;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::game::{self, *};
-use crate::rig::{Rig, column};
+use crate::rig::{Rig, column, items};
 
 #[test]
 fn a_paused_game_gets_one_frame_for_each_step() {
@@ -21,15 +19,10 @@ fn a_paused_game_gets_one_frame_for_each_step() {
 }
 
 #[test]
-fn a_browser_that_vanishes_takes_its_pause_and_its_recordings_along() {
+fn a_browser_that_vanishes_ends_its_pause_and_its_recordings() {
     let mut rig = Rig::new();
     rig.ask(json!({ "ask": "record_why", "on": true }));
-    rig.ask(json!({ "ask": "pause", "paused": true }));
-    assert!(!rig.poll());
-    assert!((0..1200).any(|_| {
-        std::thread::sleep(Duration::from_millis(50));
-        rig.poll()
-    }));
+    rig.stay_away();
     assert_eq!(rig.world.game.inspect().handler_count(), 0);
 }
 
@@ -57,6 +50,20 @@ fn a_system_that_is_switched_off_does_not_run() {
     }
     rig.systems.remove("wander");
     assert!(rig.try_ask(json!({ "ask": "switch_system", "system": wander, "on": false })).is_err());
+}
+
+#[test]
+fn a_frame_lists_the_systems_that_ran_in_it_and_no_others() {
+    let mut rig = Rig::new();
+    let ids = ["wander", "poison", "die", "bury"].map(|name| rig.system(name)["id"].clone());
+    rig.frames(1);
+    rig.ask(json!({ "ask": "switch_system", "system": ids[0], "on": false }));
+    rig.frames(1);
+    let frames = rig.ask(json!({ "ask": "frames" }));
+    let ran = |frame: &Value| ids.each_ref().map(|id| items(&frame[2]).iter().any(|timed| timed[0] == *id));
+    // The rig's polls grant frames that it does not run.
+    let ran: Vec<_> = items(&frames).iter().map(ran).filter(|ran| ran.contains(&true)).collect();
+    assert_eq!(ran, [[true; 4], [false, true, true, true]]);
 }
 
 /// Turns entities into others in the order of its batches, so that any change of order shows in the state.
@@ -89,6 +96,15 @@ fn watching_everything_changes_no_checksum_handle_or_order() {
         rig.in_game(json!({ "ask": "entities", "matcher": "Health !Dead", "page": frame }));
         rig.in_game(json!({ "ask": "find", "index": "200" }));
         rig.in_game(json!({ "ask": "overview" }));
+        for ask in ["frames", "recordings", "state"] {
+            rig.ask(json!({ "ask": ask }));
+        }
+        for named in ["Hero", "Goblin", "<b>Signpost</b>"] {
+            rig.in_game(json!({ "ask": "entity", "entity": rig.world.game.find_by_name(named).or(entity) }));
+        }
+        rig.in_game(json!({ "ask": "blank", "component": "Quest" }));
+        rig.in_game(json!({ "ask": "retained", "page": 0 }));
+        rig.in_game(json!({ "ask": "pending", "collector": 2, "page": 0 }));
         rig.frames(1);
         let before = outcome(&world);
         systems.tick(&mut world);
