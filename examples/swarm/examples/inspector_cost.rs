@@ -1,5 +1,5 @@
 //! Measures what the inspector costs a swarm of 1,000,000 entities:
-//! `cargo run --release -p swarm --example inspector_cost`
+//! `cargo run --release -p swarm --example inspector_cost [-- PART OF A ROW'S NAME...]`
 //!
 //! Each frame times `poll` and then `tick`, so `poll` meets the caches as a frame leaves them. With a view
 //! open, the requests of one refresh are waiting in every frame; the page sends them five times a second.
@@ -88,10 +88,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("search for a creation index", vec![drones(r#""ask":"find","index":"99999999999""#)]),
         ("overview", vec![drones(r#""ask":"overview""#)]),
         ("systems", vec![ask("systems")]),
+        ("pointing at the chart", vec![ask("systems"), ask("frames")]),
         ("systems, all recorded", vec![ask("systems"), record]),
+        ("recordings", vec![ask("recordings")]),
     ];
     println!("{:<28} {:>12} {:>12} {:>12} {:>12}", "", "poll, median", "poll, 99th", "tick, median", "poll / tick");
-    for (name, mut requests) in cases {
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|part| name.contains(part));
+    for (name, mut requests) in cases.into_iter().filter(|case| is_wanted(case.0)) {
         requests.extend((!requests.is_empty()).then(|| ask("status")));
         let mut frames = Vec::new();
         for _ in 0..FRAMES {
