@@ -118,6 +118,11 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
         errors.on(&input.ident, "this struct has no context; add a field of type `Context<…>`");
     }
 
+    let members = fields.members();
+    let types = fields.iter().zip(fields.members()).map(|(Field { ty, .. }, member)| {
+        let (name, is_context) = (field_name(&member), contexts.iter().any(|(_, context)| *context == member));
+        quote!(#library::__private::FieldType { name: #name, id: ::core::any::TypeId::of::<#ty>, is_context: #is_context })
+    });
     let name = &input.ident;
     let mut generics = input.generics.clone();
     generics.make_where_clause().predicates.push(parse_quote!(Self: 'static));
@@ -155,6 +160,10 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
             #[automatically_derived]
             impl #parameters #library::Contexts for #name #arguments #bounds {
                 const STATE: &'static [(&'static str, bool)] = &[#(#states),*];
+                const FIELDS: #library::__private::FieldList<Self> = #library::__private::FieldList {
+                    types: &[#(#types),*],
+                    lend: |_world, _fields| { #(_fields.push(&mut _world.#members);)* },
+                };
                 const ALIASES: &'static [(&'static str, &'static str)] = &[#(#aliases),*];
 
                 fn visit(visitor: &mut impl #library::Visitor<Self>) { #(#visits)* }

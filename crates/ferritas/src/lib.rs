@@ -36,6 +36,7 @@
 //! | react to changes | [`Reactive`], [`Collector`], [`Context::listen`], [`Context::on`] |
 //! | tell other systems | [`Messages`] |
 //! | run frames | [`Feature`], [`System`] |
+//! | run systems side by side | [`stage`] |
 //! | roll back and undo | [`Timeline`](timeline::Timeline), [`Rewind`] |
 //!
 //! # Cargo features
@@ -43,7 +44,7 @@
 //! | feature | default | adds |
 //! |---|---|---|
 //! | `std` | yes | catching panics, telling threads apart, the clock, AVX2 and `Shared`; without it the library needs only `alloc` |
-//! | `parallel` | yes | `par_for_each`, on rayon's threads |
+//! | `parallel` | yes | rayon's threads, for stages and parallel loops; without it they give the same results on one |
 //! | `persist` | yes | the `save` module: checksums, diffs, and saves to and from bytes; and `prefab`. It needs no `std` |
 //! | `serde` | yes | `persist`, and saves in files |
 //! | `tracing` | no | a span for each system that runs |
@@ -76,6 +77,7 @@ pub mod save;
 mod schema;
 mod snapshot;
 pub mod spatial;
+pub mod stage;
 mod storage;
 mod system;
 pub mod timeline;
@@ -123,7 +125,7 @@ pub mod __private {
     pub use ferritas_macros::declare;
 
     pub use crate::context::accessors::*;
-    pub use crate::context::{IsContext, StateField};
+    pub use crate::context::{FieldList, FieldType, IsContext, StateField};
     pub use crate::index::{declare_index, declare_ordered_index, ordered_table};
     pub use crate::schema::component::{Cleanup, InPlace, Keyed, Meta, OnTargetDestroyed, copy_key};
     pub use crate::schema::kind::{ComponentSet, Local, SetMember, Threaded, check_schema, expect_set, thread_safe};

@@ -37,7 +37,7 @@ impl<C: Schema> Context<C> {
     }
 
     #[inline(always)]
-    pub(super) fn typed_storage(&self) -> &TypedStorage<C> {
+    pub(crate) fn typed_storage(&self) -> &TypedStorage<C> {
         // SAFETY: the core was made for `C`.
         unsafe { TypedStorage::from_raw(&self.core.storage) }
     }

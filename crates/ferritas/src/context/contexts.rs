@@ -5,6 +5,7 @@ use core::fmt;
 
 use super::Context;
 use super::events::ListenerRound;
+use super::fields::{FieldList, FieldType};
 use super::untyped::Core;
 use crate::schema::{ComponentInfo, Error, OrPanic, Schema, SerdeOps};
 use crate::util::prelude::*;
@@ -128,6 +129,10 @@ pub trait Contexts: Sized + 'static {
     #[doc(hidden)]
     const ALIASES: &'static [(&'static str, &'static str)] = &[];
 
+    /// Every field, for stages.
+    #[doc(hidden)]
+    const FIELDS: FieldList<Self> = FieldList { types: &[], lend: |_, _| () };
+
     /// Shows `visitor` each context.
     fn visit(visitor: &mut impl Visitor<Self>);
 
@@ -191,6 +196,10 @@ pub trait Contexts: Sized + 'static {
 
 impl<C: Schema> Contexts for Context<C> {
     const STATE: &'static [(&'static str, bool)] = &[];
+    const FIELDS: FieldList<Self> = FieldList {
+        types: &[FieldType { name: C::NAME, id: TypeId::of::<Self>, is_context: true }],
+        lend: |context, fields| fields.push(context),
+    };
 
     fn visit(visitor: &mut impl Visitor<Self>) {
         visitor.context::<C>(C::NAME);
@@ -252,6 +261,12 @@ fn each_core<W: Contexts>(world: &mut W, action: &mut dyn FnMut(&mut Core) -> Re
         }
     }));
     outcome
+}
+
+/// Has every context deal with what happened behind its back.
+#[inline]
+pub(crate) fn catch_up_all<W: Contexts>(world: &mut W) -> Result<(), Error> {
+    each_core(world, &mut Core::catch_up)
 }
 
 /// Marks a world's contexts as being in a tick on this thread, until it is dropped.

@@ -14,6 +14,7 @@ mod copy;
 mod destroy;
 mod entity_ref;
 mod events;
+mod fields;
 mod groups;
 mod indices;
 mod names;
@@ -37,17 +38,20 @@ use core::marker::PhantomData;
 pub use builder::EntityBuilder;
 pub use bundle::Bundle;
 pub(crate) use contexts::TickScope;
+pub(crate) use contexts::catch_up_all;
 pub use contexts::{AnyContext, Contexts, Includes, IsContext, StateField, Visitor};
 pub use copy::CopyComponents;
 pub use entity_ref::{EntityMut, EntityRef};
+pub(crate) use events::EditLog;
 pub use events::{Batch, Collector, CollectorId, Edits, Event, Inbox, Listen, On, Trigger};
+pub use fields::{FieldList, FieldType, Fields};
 pub use groups::Members;
 #[cfg(feature = "persist")]
 pub(crate) use names::Names;
 pub use ordered_index::OrderedIndex;
 pub use query::{Others, Query};
-pub(crate) use read_access::Lent;
 pub use read_access::ReadAccess;
+pub(crate) use read_access::{Lend, Lent};
 pub(crate) use relations::propagate;
 #[cfg(feature = "std")]
 pub use shared::Shared;
@@ -57,6 +61,7 @@ pub(crate) use state::{ContextState, FrameRecord, History};
 pub use untyped::Core;
 #[cfg(feature = "persist")]
 pub(crate) use write::Plan;
+pub(crate) use write::WriteLog;
 
 use crate::fetch::Iter;
 use crate::schema::terms::Listed;

@@ -8,10 +8,11 @@ use crate::matching::Groups;
 use crate::observe::Cache;
 use crate::schema::{Entity, Schema};
 
-/// What an index can be asked through: a [`Context`], or while a query writes, its [`Others`](crate::Others).
+/// What an index can be asked through: a [`Context`]; while a query writes, its [`Others`](crate::Others); or in a
+/// stage, a member's [`Query`](crate::stage::Query).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot read the context `{C}`",
-    note = "pass a reference to the `Context<{C}>`, or to the `Others` that `Query::split` gives"
+    note = "pass a reference to the `Context<{C}>`, to the `Others` that `Query::split` gives, or to a stage's `Query`"
 )]
 pub trait ReadAccess<C: Schema>: Lend<C> {}
 

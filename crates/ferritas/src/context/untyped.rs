@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use super::events::{Handlers, InboxReceiver, Listeners};
+use super::events::{EditLog, Handlers, InboxReceiver, Listeners};
 use super::names::Names;
 use super::relations::{self, RelationScratch};
 use super::state::{Graveyard, RestoreScratch, Retains};
@@ -70,6 +70,8 @@ pub(super) struct Scratch {
     pub(super) relations: RelationScratch,
     /// The changes to lists of sources that handlers have yet to hear of.
     pub(super) untold: Vec<(Write, Effect)>,
+    /// For parallel loops. As with `handlers`, the mutex is never locked.
+    pub(super) edits: Mutex<EditLog>,
 }
 
 impl Core {

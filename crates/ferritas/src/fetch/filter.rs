@@ -16,6 +16,9 @@ pub struct With<Q, L>(PhantomData<(Q, fn() -> L)>);
 #[derive(Debug)]
 pub struct Without<Q, L>(PhantomData<(Q, fn() -> L)>);
 
+/// The query `Q` of a [`Claim`](super::Claim), beside which only the columns that it names can be read.
+pub struct Claimed<Q>(PhantomData<Q>);
+
 /// Everything that a filter leaves to the query that it wraps.
 macro_rules! forward_items {
     () => {
@@ -117,6 +120,23 @@ unsafe impl<C: Schema, Q: Fetch<C>, L: ComponentList<C>> Fetch<C> for Without<Q,
     }
 }
 
+// SAFETY: it borrows what `Q` does.
+unsafe impl<C: Schema, Q: Fetch<C>> Fetch<C> for Claimed<Q> {
+    forward_items!();
+    const EXCLUDES: bool = Q::EXCLUDES;
+    const CLAIMED: bool = true;
+
+    fn candidates((state, _): &Self::State<'_>, word: usize) -> u64 {
+        Q::candidates(state, word)
+    }
+
+    unsafe fn mask((state, _): &Self::State<'_>, block: usize) -> u64 {
+        // SAFETY: its candidates are those of `Q`.
+        unsafe { Q::mask(state, block) }
+    }
+}
+
+impl<C: Schema, Q: QueryData<C>> QueryData<C> for Claimed<Q> {}
 impl<C: Schema, Q: QueryData<C>, L: ComponentList<C>> QueryData<C> for With<Q, L> {}
 impl<C: Schema, Q: QueryData<C>, L: ComponentList<C>> QueryData<C> for Without<Q, L> {}
 impl<C: Schema, Q: ReadOnly<C>, L: ComponentList<C>> ReadOnly<C> for With<Q, L> {}

@@ -23,7 +23,11 @@ pub(super) fn matching<C: Schema, Q: QueryData<C>>(state: &Q::State<'_>, block: 
 
 /// The slot of `entity`, if it is alive and matches.
 #[inline(always)]
-fn find<C: Schema, Q: QueryData<C>>(storage: &Storage, state: &Q::State<'_>, entity: RawEntity) -> Option<Slot> {
+pub(super) fn find<C: Schema, Q: QueryData<C>>(
+    storage: &Storage,
+    state: &Q::State<'_>,
+    entity: RawEntity,
+) -> Option<Slot> {
     let slot = storage.slots.find(entity)?;
     if matching::<C, Q>(state, slot.block()) & slot.bit() != 0 { Some(slot) } else { None }
 }
@@ -32,7 +36,7 @@ fn find<C: Schema, Q: QueryData<C>>(storage: &Storage, state: &Q::State<'_>, ent
 ///
 /// `slot` is live and matches `Q`, and the rest is as for [`Fetch::item`](super::term::Fetch::item).
 #[inline(always)]
-unsafe fn item_at<'a, C: Schema, Q: QueryData<C>>(state: &Q::State<'_>, slot: Slot) -> QueryItem<'a, C, Q> {
+pub(super) unsafe fn item_at<'a, C: Schema, Q: QueryData<C>>(state: &Q::State<'_>, slot: Slot) -> QueryItem<'a, C, Q> {
     // SAFETY: promised by the caller.
     unsafe { Q::item(&Q::page(state, slot.block()), slot.offset()) }
 }

@@ -6,12 +6,12 @@
 #![allow(unsafe_code)]
 
 mod block;
+mod claim;
 mod filter;
 mod hierarchy;
 mod iter;
 mod kernel;
 mod listed;
-#[cfg(feature = "parallel")]
 mod parallel;
 mod scan;
 mod split;
@@ -19,6 +19,8 @@ mod term;
 mod tracked;
 mod tuple;
 
+pub(crate) use claim::{Claim, Declared};
+pub(crate) use filter::Claimed;
 pub use filter::{With, Without};
 pub(crate) use hierarchy::write_parents_first;
 pub use iter::Iter;

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use super::filter::Claimed;
 use super::iter::Iter;
 use super::scan::Scan;
 use super::term::{QueryData, ReadOnly};
@@ -42,7 +43,12 @@ pub(crate) struct Readable<C, Q, R>(PhantomData<(C, Q, R)>);
 impl<C: Schema, Q: QueryData<C>, R: ReadOnly<C>> Readable<C, Q, R> {
     /// Stops the build if `R` reads what `Q` writes. The error shows the user's line only if the function that the
     /// user calls reads it, so each does.
-    pub(crate) const CHECKED: () = Terms::Many(&[Q::TERMS, R::TERMS]).refuse_reading_written::<C>();
+    pub(crate) const CHECKED: () = {
+        if Q::CLAIMED {
+            Q::TERMS.refuse_unnamed::<C>(&R::TERMS);
+        }
+        Terms::Many(&[Q::TERMS, R::TERMS]).refuse_reading_written::<C>();
+    };
 }
 
 /// All of a storage but the values that `Q` writes. Reading one of those fails to build.
@@ -62,6 +68,13 @@ impl<C: Schema, Q> Copy for Unwritten<'_, C, Q> {}
 impl<'a, C: Schema> Unwritten<'a, C, Entity<C>> {
     #[inline(always)]
     pub(crate) fn whole(storage: &'a TypedStorage<C>) -> Self {
+        Self { storage, written: PhantomData }
+    }
+}
+
+impl<'a, C: Schema, Q> Unwritten<'a, C, Claimed<Q>> {
+    #[inline(always)]
+    pub(super) fn claimed(storage: &'a TypedStorage<C>) -> Self {
         Self { storage, written: PhantomData }
     }
 }

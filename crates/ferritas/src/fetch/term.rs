@@ -55,6 +55,8 @@ pub unsafe trait Fetch<C: Schema>: Sized {
     const REQUIRES: bool = false;
     /// Whether losing a component can make an entity match.
     const EXCLUDES: bool = false;
+    /// Whether other threads may be writing any column that `TERMS` does not name.
+    const CLAIMED: bool = false;
     /// A page that is never read.
     const NO_PAGE: Self::Page;
 

@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::matching::Matcher;
 use crate::schema::{Entity, Schema};
 use crate::storage::Slot;
-pub use crate::system::{Activity, BatchInfo, Debugger, Phase, SystemId, SystemInfo, Timing};
+pub use crate::system::{Activity, BatchInfo, Debugger, Phase, SystemId, SystemInfo, Timing, Wait, WaitCause};
 
 /// A look inside a context, for tools; see [`Context::inspect`].
 pub struct Inspect<'a, C: Schema>(&'a Context<C>);

@@ -48,7 +48,7 @@ impl Terms {
         len
     }
 
-    const fn nth(&self, mut position: usize) -> (usize, Access) {
+    pub(crate) const fn nth(&self, mut position: usize) -> (usize, Access) {
         let mut parts = match *self {
             Self::One(index, access) => return (index, access),
             Self::Many(parts) => parts,
@@ -117,6 +117,23 @@ impl Terms {
             position += 1;
         }
         (shape, refusable)
+    }
+
+    /// For the terms of a member's query, and those that are read through it.
+    #[track_caller]
+    pub(crate) const fn refuse_unnamed<C: Schema>(&self, read: &Self) {
+        let mut wanted = 0;
+        while wanted < read.len() {
+            let (column, mut position) = (read.nth(wanted).0, 0);
+            while position < self.len() && self.nth(position).0 != column {
+                position += 1;
+            }
+            if position == self.len() {
+                let fix = "` cannot be read through this query, which does not borrow it. Use a query that does.";
+                ConstText::refuse(&["`", C::COMPONENTS[column].name(), fix]);
+            }
+            wanted += 1;
+        }
     }
 
     /// Whether any of the components is borrowed with `access`.

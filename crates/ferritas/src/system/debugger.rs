@@ -8,12 +8,13 @@ use super::feature::Feature;
 use super::probe::{Activity, BatchInfo, Probe, SystemId};
 use super::timing::{Phase, Timing};
 use super::tree::{Label, Node, Part, attach_node};
+use super::wait::Wait;
 use crate::context::CollectorId;
 use crate::util::prelude::*;
 
 /// Switches debugging on for the features it is [attached](Self::attach) to, until it is dropped.
 ///
-/// Meanwhile they time their systems and say which one is running. Otherwise they read no clock.
+/// Meanwhile they time their systems and say which one is running. Otherwise only a stage reads the clock.
 ///
 /// ```
 /// use ferritas::inspect::{Debugger, Phase};
@@ -86,7 +87,7 @@ fn walk(node: &mut dyn Node, depth: usize, visit: &mut dyn FnMut(SystemInfo<'_>)
         match part {
             Part::Plain => visit(info),
             Part::Reactive(reactions) => visit(SystemInfo { collectors: &reactions.collectors, ..info }),
-            Part::Feature(node) => {
+            Part::Feature(node) | Part::Stage(node) => {
                 visit(SystemInfo { is_feature: true, ..info });
                 walk(node, depth + 1, visit);
             }
@@ -118,7 +119,7 @@ impl SystemInfo<'_> {
         self.depth
     }
 
-    /// Whether it is a feature. Its times then include those of its systems.
+    /// Whether it is a feature or a [stage](crate::stage::Stage). Its times then cover those of its systems.
     pub fn is_feature(&self) -> bool {
         self.is_feature
     }
@@ -126,6 +127,17 @@ impl SystemInfo<'_> {
     /// The collector of each of its monitors, if it is [reactive](super::Reactive).
     pub fn collectors(&self) -> impl ExactSizeIterator<Item = CollectorId> {
         self.collectors.iter().copied()
+    }
+
+    /// For a member of a [stage](crate::stage::Stage) that is not paused: its wave in the last run, from 0. Members of
+    /// one wave run side by side, if their work is worth threads.
+    pub fn wave(&self) -> Option<usize> {
+        self.label.wave
+    }
+
+    /// For a member of a stage that is not in the first [wave](Self::wave): why it is not in the wave before.
+    pub fn wait(&self) -> Option<&Wait> {
+        self.label.wait.as_deref()
     }
 
     /// Whether it is paused itself, whatever the features above it are.

@@ -7,6 +7,7 @@ mod probe;
 mod reactive;
 mod timing;
 mod tree;
+mod wait;
 
 use alloc::borrow::Cow;
 
@@ -14,9 +15,12 @@ pub use debugger::{Debugger, SystemInfo};
 pub use feature::Feature;
 pub use function::{IntoSystem, for_each_member, on_cleanup, on_initialize, on_tear_down};
 pub use probe::{Activity, BatchInfo, SystemId};
+pub(crate) use probe::{Probe, if_debugging};
+pub(crate) use reactive::{Control, report_batch};
 pub use reactive::{Reactive, Stateless};
 pub use timing::{Phase, Timing};
-use tree::Part;
+pub(crate) use tree::{Label, Node, Part, Reactions};
+pub use wait::{Wait, WaitCause};
 
 use crate::util::prelude::*;
 use crate::util::short_name;

@@ -86,7 +86,7 @@ impl fmt::Debug for Probe {
 
 /// The probe behind `link`, while debugging is on.
 #[inline]
-pub(super) fn if_debugging(link: &mut Weak<Probe>) -> Option<Arc<Probe>> {
+pub(crate) fn if_debugging(link: &mut Weak<Probe>) -> Option<Arc<Probe>> {
     let probe = link.upgrade();
     if probe.is_none() {
         // Frees what a dropped debugger left.
@@ -116,7 +116,7 @@ impl Probe {
 
     /// Runs `work` as `activity`, and returns how long it took.
     #[cold]
-    pub(super) fn during(&self, activity: Activity, work: &mut dyn FnMut()) -> Duration {
+    pub(crate) fn during(&self, activity: Activity, work: &mut dyn FnMut()) -> Duration {
         /// Goes back to the outer activity, after a panic too.
         struct Resume<'a>(&'a Probe, Activity);
 

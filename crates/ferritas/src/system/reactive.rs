@@ -55,10 +55,23 @@ pub struct Stateless;
 impl<W> System<W> for Stateless {}
 
 #[derive(Clone, Copy)]
-enum Control {
+pub(crate) enum Control {
     Activate,
     Deactivate,
     Clear,
+}
+
+impl Control {
+    pub(crate) fn apply<C: Schema>(self, collector: &Collector<C>, context: &mut Context<C>, probe: Option<&Probe>) {
+        match self {
+            Self::Activate => collector.activate(context),
+            Self::Deactivate => collector.deactivate(context),
+            Self::Clear => collector.clear(context),
+        }
+        if probe.is_some() && collector.pending(context) == 0 {
+            report_batch(probe, collector.id(context), &[]);
+        }
+    }
 }
 
 trait AnyMonitor<W, S> {
@@ -78,7 +91,7 @@ struct Monitor<C: Schema, F> {
 }
 
 #[inline]
-fn report(probe: Option<&Probe>, collector: CollectorId, entities: &[RawEntity]) {
+pub(crate) fn report_batch(probe: Option<&Probe>, collector: CollectorId, entities: &[RawEntity]) {
     if let Some(observer) = probe.and_then(|probe| probe.on_batch.as_ref()) {
         observer(BatchInfo { collector, len: entities.len(), bits_at: &|position| entities[position].to_bits() });
     }
@@ -87,21 +100,14 @@ fn report(probe: Option<&Probe>, collector: CollectorId, entities: &[RawEntity])
 impl<W: Includes<Context<C>>, S, C: Schema, F: FnMut(&mut S, &mut W, Batch<'_, C>)> AnyMonitor<W, S> for Monitor<C, F> {
     fn run(&mut self, state: &mut S, world: &mut W, probe: Option<&Probe>) {
         let batch = self.collector.drain(world.part_mut());
-        report(probe, self.id, Entity::raw_slice(&batch));
+        report_batch(probe, self.id, Entity::raw_slice(&batch));
         if !batch.is_idle() {
             (self.react)(state, world, batch);
         }
     }
 
     fn control(&mut self, world: &mut W, control: Control, probe: Option<&Probe>) {
-        match control {
-            Control::Activate => self.collector.activate(world.part_mut()),
-            Control::Deactivate => self.collector.deactivate(world.part_mut()),
-            Control::Clear => self.collector.clear(world.part_mut()),
-        }
-        if probe.is_some() && self.collector.pending(W::part(world)) == 0 {
-            report(probe, self.id, &[]);
-        }
+        control.apply(&self.collector, world.part_mut(), probe);
     }
 
     fn rename(&mut self, name: &str) {

@@ -6,6 +6,7 @@ use core::time::Duration;
 
 use super::probe::{Probe, SystemId};
 use super::timing::{Phase, Timings};
+use super::wait::Wait;
 use crate::context::CollectorId;
 use crate::schema::{Error, ErrorKind};
 use crate::util::prelude::*;
@@ -20,21 +21,33 @@ pub(super) enum Life {
 /// What a feature knows of one of its systems.
 #[derive(Debug)]
 pub struct Label {
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) priority: i32,
-    pub(super) paused: bool,
+    pub(crate) paused: bool,
     pub(super) life: Life,
     /// Given by the debugger that was attached last.
-    pub(super) id: SystemId,
+    pub(crate) id: SystemId,
     pub(super) timings: Option<Box<Timings>>,
+    /// For a member of a stage, unless it is paused.
+    pub(crate) wave: Option<usize>,
+    pub(crate) wait: Option<Box<Wait>>,
 }
 
 impl Label {
-    pub(super) fn new(name: Cow<'_, str>, priority: i32) -> Self {
-        Self { name: name.into_owned(), priority, paused: false, life: Life::New, id: SystemId(0), timings: None }
+    pub(crate) fn new(name: Cow<'_, str>, priority: i32) -> Self {
+        Self {
+            name: name.into_owned(),
+            priority,
+            paused: false,
+            life: Life::New,
+            id: SystemId(0),
+            timings: None,
+            wave: None,
+            wait: None,
+        }
     }
 
-    pub(super) fn add_time(&mut self, phase: Phase, time: Duration) {
+    pub(crate) fn add_time(&mut self, phase: Phase, time: Duration) {
         self.timings.get_or_insert_default()[phase as usize].add(time);
     }
 }
@@ -44,6 +57,8 @@ impl Label {
 pub enum Part<'a> {
     Plain,
     Feature(&'a mut dyn Node),
+    /// Unlike the systems of a feature, its members cannot be run apart.
+    Stage(&'a mut dyn Node),
     Reactive(&'a mut Reactions),
 }
 
@@ -52,10 +67,10 @@ pub enum Part<'a> {
 pub struct Reactions {
     pub(super) probe: Weak<Probe>,
     /// One for each monitor.
-    pub(super) collectors: Vec<CollectorId>,
+    pub(crate) collectors: Vec<CollectorId>,
 }
 
-/// A feature, whatever it runs on.
+/// A feature or a stage, whatever it runs on.
 pub trait Node: core::fmt::Debug {
     fn child_count(&self) -> usize;
 
@@ -78,7 +93,7 @@ pub(super) fn attach_system(label: &mut Label, part: Part<'_>, probe: &Arc<Probe
     label.id = probe.next_id();
     match part {
         Part::Plain => {}
-        Part::Feature(node) => attach_node(node, probe),
+        Part::Feature(node) | Part::Stage(node) => attach_node(node, probe),
         Part::Reactive(reactions) => reactions.probe = Arc::downgrade(probe),
     }
 }
@@ -88,7 +103,7 @@ fn search(node: &mut dyn Node, wanted: &str, path: &str, positions: &[usize], fo
     for position in 0..node.child_count() {
         let (label, child) = node.child(position);
         let (path, positions) = (format!("{path}/{}", label.name), [positions, &[position]].concat());
-        if let Part::Feature(child) = child {
+        if let Part::Feature(child) | Part::Stage(child) = child {
             search(child, wanted, &path, &positions, found);
         }
         if path.ends_with(wanted) {
@@ -105,7 +120,9 @@ pub(super) fn find<'a>(mut node: &'a mut dyn Node, root: &str, name: &str) -> Re
         [(_, positions)] => {
             let (&last, parents) = positions.split_last().expect("a path has at least one step");
             for &position in parents {
-                let Part::Feature(child) = node.child(position).1 else { unreachable!("the search came this way") };
+                let (Part::Feature(child) | Part::Stage(child)) = node.child(position).1 else {
+                    unreachable!("the search came this way")
+                };
                 node = child;
             }
             return Ok((node, last));

@@ -8,6 +8,7 @@ mod keyed_list;
 mod marks;
 pub(crate) mod platform;
 mod serial_list;
+pub(crate) mod threads;
 mod type_name;
 
 pub(crate) use deferred_panic::DeferredPanic;

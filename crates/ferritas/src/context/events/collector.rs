@@ -8,7 +8,8 @@ use super::batch::Batch;
 use super::trigger::{Filter, RawTrigger, Source, Trigger, describe};
 use crate::context::Context;
 use crate::context::untyped::Core;
-use crate::observe::{Drained, DropQueue, Ended};
+use crate::matching::{ColumnSet, insert};
+use crate::observe::{Drained, DropQueue, Ended, UPDATED};
 use crate::schema::{Error, ErrorKind, OrPanic, Schema};
 use crate::util::platform::{Mutex, lock};
 use crate::util::prelude::*;
@@ -18,6 +19,15 @@ use crate::util::prelude::*;
 pub struct CollectorId {
     context: usize,
     serial: u64,
+}
+
+/// The components whose values matter to a collector.
+pub(crate) struct Sources {
+    /// Writing one can get an entity collected.
+    pub(crate) triggering: ColumnSet,
+    pub(crate) kept: ColumnSet,
+    /// Whether a filter is user code, which may read anything.
+    pub(crate) has_custom_filter: bool,
 }
 
 /// A [`Collector`] without its kind of context.
@@ -66,6 +76,18 @@ impl RawCollector {
             }
         }
         &mut self.drained
+    }
+
+    fn sources(&self, core: &Core) -> Sources {
+        let (entry, mut triggering) = (core.collectors().entry(self.id), ColumnSet::new());
+        for &(group, _) in entry.triggers.iter().filter(|&&(_, changes)| changes & UPDATED != 0) {
+            let pattern = core.groups.pattern(group);
+            let held =
+                pattern.named().into_iter().map(usize::from).filter(|&column| pattern.given(column, true).is_some());
+            held.for_each(|column| insert(&mut triggering, column));
+        }
+        let kept = entry.values.kept.iter().map(|kept| kept.column() as u16).collect();
+        Sources { triggering, kept, has_custom_filter: self.filters.iter().any(|it| matches!(it, Filter::Custom(_))) }
     }
 
     #[track_caller]
@@ -130,6 +152,16 @@ impl<C: Schema> Collector<C> {
 
     pub(crate) fn id(&self, context: &Context<C>) -> CollectorId {
         context.core.collector_id(self.raw.id)
+    }
+
+    /// What in-place writes its batches depend on.
+    pub(crate) fn sources(&self, context: &Context<C>) -> Sources {
+        self.raw.sources(&context.core)
+    }
+
+    /// What the last [`drain`](Self::drain) returned.
+    pub(crate) fn last_batch(&mut self) -> Batch<'_, C> {
+        Batch::new(&mut self.raw.drained)
     }
 
     pub(crate) fn rename(&mut self, name: &str) {

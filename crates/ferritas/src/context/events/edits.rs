@@ -47,9 +47,14 @@ impl EditQueue {
         self.queued.push(Queued { author, sequence: self.queued.len(), ticket });
     }
 
-    fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.queued.clear();
         self.closures.clear();
+    }
+
+    /// Runs the edits in the order queued, up to one that is refused.
+    pub(super) fn run_in_order(&mut self, core: &mut Core) -> Result<(), Error> {
+        self.queued.iter().try_for_each(|queued| self.closures.run(queued.ticket, core))
     }
 
     fn run_round(&mut self, core: &mut Core, budget: &mut usize) -> Result<(), Error> {
@@ -72,9 +77,10 @@ impl EditQueue {
     }
 }
 
-/// Where a handler queues edits of its context.
+/// Where edits of a context are queued: by a handler, by a member of a stage through its
+/// [`Commands`](crate::stage::Commands), or by [`par_for_each_queued`](crate::Query::par_for_each_queued).
 ///
-/// They run before the outermost call returns, in the order in which their handlers subscribed; the
+/// Those of handlers run before the outermost call returns, in the order in which their handlers subscribed; the
 /// edits that they cause in turn run after them. An edit of an entity that has died since is skipped.
 ///
 /// A refused edit ends the queue with [`ErrorKind::QueuedEdit`]. So does, with
@@ -94,6 +100,13 @@ impl<C: Schema> Edits<C> {
     pub(super) fn of(queue: &mut EditQueue) -> &mut Self {
         // SAFETY: `Self` is `repr(transparent)`.
         unsafe { &mut *core::ptr::from_mut(queue).cast() }
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub(super) fn of_shared(queue: &EditQueue) -> &Self {
+        // SAFETY: `Self` is `repr(transparent)`.
+        unsafe { &*core::ptr::from_ref(queue).cast() }
     }
 
     fn push(&mut self, edit: impl Edit) {
@@ -173,7 +186,7 @@ impl<C: Schema> Edits<C> {
         self.run(move |context| edit.into_inner()(context));
     }
 
-    /// Unsubscribes the running handler. What it has queued still runs.
+    /// Unsubscribes the running handler, if there is one. What it has queued still runs.
     pub fn unsubscribe(&mut self) {
         self.queue.unsubscribed = true;
     }

@@ -3,6 +3,7 @@
 mod batch;
 mod collector;
 mod dispatch;
+mod edit_log;
 mod edits;
 mod event;
 mod handler;
@@ -19,6 +20,7 @@ mod trigger;
 
 pub use batch::Batch;
 pub use collector::{Collector, CollectorId};
+pub(crate) use edit_log::EditLog;
 pub use edits::Edits;
 pub use event::{Event, On};
 pub(super) use handler::Handlers;

@@ -4,12 +4,12 @@ use core::marker::PhantomData;
 
 use super::others::Others;
 use super::shape_of;
-use crate::context::Context;
 use crate::context::write::QueryShape;
+use crate::context::{Context, Edits};
 use crate::fetch::{self, Iter, QueryData, QueryItem, With, Without};
 use crate::matching::{Pattern, Selection};
 use crate::schema::{ComponentList, Error, OrPanic, Schema};
-use crate::util::platform::panicking;
+use crate::util::platform::{get_mut, panicking};
 
 /// A query that may write; see [`Context::query`]. Its items borrow from it.
 ///
@@ -104,12 +104,72 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
     }
 
     /// As [`Iter::par_for_each`].
-    #[cfg(feature = "parallel")]
     pub fn par_for_each<'q>(&'q mut self, f: impl Fn(QueryItem<'q, C, Q>) + Sync)
     where
         QueryItem<'q, C, Q>: Send,
     {
         self.iter().par_for_each(f);
+    }
+
+    /// Like [`par_for_each`](Self::par_for_each), and lets `f` queue spawns and edits.
+    ///
+    /// It then ends the query, and runs the edits in the order of the items, whatever the threads. An edit of an entity
+    /// that has died since is skipped. If `f` panics, none runs.
+    ///
+    /// ```
+    /// # use ferritas::prelude::*;
+    /// # #[derive(Component)] struct Fuse(u32);
+    /// # context!(Game: Fuse);
+    /// # let mut game = Context::<Game>::new();
+    /// game.spawn_batch([Fuse(0), Fuse(5)]);
+    /// game.query::<(Entity<Game>, &mut Fuse)>().par_for_each_queued(|(entity, fuse), edits| match fuse.0 {
+    ///     0 => edits.destroy(entity),
+    ///     _ => fuse.0 -= 1,
+    /// });
+    /// assert_eq!(game.len(), 1);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an edit is refused. Those before it stand, and those after it are dropped.
+    #[track_caller]
+    pub fn par_for_each_queued(self, f: impl for<'q> Fn(QueryItem<'q, C, Q>, &mut Edits<C>) + Sync)
+    where
+        for<'q> QueryItem<'q, C, Q>: Send,
+        Edits<C>: Send,
+    {
+        self.try_par_for_each_queued(f).or_panic();
+    }
+
+    /// Like [`par_for_each_queued`](Self::par_for_each_queued), but returns the error.
+    pub fn try_par_for_each_queued(
+        mut self,
+        f: impl for<'q> Fn(QueryItem<'q, C, Q>, &mut Edits<C>) + Sync,
+    ) -> Result<(), Error>
+    where
+        for<'q> QueryItem<'q, C, Q>: Send,
+        Edits<C>: Send,
+    {
+        let mut edits = core::mem::take(get_mut(&mut self.writes.context.core.scratch.edits));
+        edits.par_for_each(self.iter(), f);
+        self.writes.end()?;
+        let core = &mut self.writes.context.core;
+        let outcome = edits.run(core, &"a parallel loop");
+        *get_mut(&mut core.scratch.edits) = edits;
+        outcome
+    }
+
+    /// As [`Iter::par_fold`].
+    pub fn par_fold<'q, R: Send>(
+        &'q mut self,
+        initial: impl Fn() -> R + Sync,
+        fold: impl Fn(R, QueryItem<'q, C, Q>) -> R + Sync,
+        combine: impl Fn(R, R) -> R + Sync,
+    ) -> R
+    where
+        QueryItem<'q, C, Q>: Send,
+    {
+        self.iter().par_fold(initial, fold, combine)
     }
 
     /// Narrows the query to entities that also have every component of `L`.

@@ -8,13 +8,19 @@ pub use guard::Query;
 pub use others::Others;
 
 use super::Context;
-use super::write::QueryShape;
+use super::write::{QueryShape, WriteLog};
 use crate::fetch::{Iter, QueryData, ReadOnly};
 use crate::matching::Selection;
 use crate::schema::Schema;
 
 pub(super) const fn shape_of<C: Schema, Q: QueryData<C>>() -> &'static QueryShape {
     const { &QueryShape { terms: Q::TERMS, constrain: Q::constrain } }
+}
+
+impl WriteLog {
+    pub(crate) fn of<C: Schema, Q: QueryData<C>>() -> Self {
+        Self::new(shape_of::<C, Q>())
+    }
 }
 
 impl<C: Schema> Context<C> {

@@ -8,7 +8,7 @@ use super::path::{Path, UNREPORTED};
 use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
 use crate::matching::Pattern;
-use crate::observe::Write;
+use crate::observe::{Effect, Write};
 use crate::schema::terms::{Access, Terms};
 use crate::schema::{Error, ErrorKind, OrPanic, RawEntity};
 use crate::storage::{Slot, Storage};
@@ -34,8 +34,13 @@ type WriteEach<'a> = &'a mut dyn FnMut(&mut Storage, &[RawEntity], &mut dyn FnMu
 
 impl Core {
     #[inline]
-    fn watches_writes(&self, column: usize) -> bool {
+    pub(super) fn watches_writes(&self, column: usize) -> bool {
         self.observers.watch_updates(column) || self.has_entity_handlers()
+    }
+
+    /// Whether a handler may hear of a write in place to `column`.
+    pub(super) fn handles_writes(&self, column: usize) -> bool {
+        !self.observers.handler_routes(column, Effect::Updated).is_empty() || self.has_entity_handlers()
     }
 
     /// Lists the values of `column` that the members of `pattern` below the slot `reach` have.
@@ -54,19 +59,25 @@ impl Core {
         query.terms.each_written(&mut |column, access| {
             watched.extend(self.watches_writes(column).then_some((column, access)))
         });
-        for &(column, access) in &watched {
-            if access == Access::Tracked || self.observers.has_keepers(column) {
-                self.before_query_writes(column, &query.pattern(filter));
-            }
-        }
+        watched.iter().for_each(|&(column, access)| self.before_query_writes(query, filter, column, access));
         watched.iter().for_each(|&(column, _)| self.mark_unreported(column));
         !watched.is_empty()
     }
 
-    fn before_query_writes(&mut self, column: usize, pattern: &Pattern) {
+    /// Clears old marks, and lets collectors keep old values.
+    pub(super) fn before_query_writes(
+        &mut self,
+        query: &QueryShape,
+        filter: Option<&Pattern>,
+        column: usize,
+        access: Access,
+    ) {
+        if access != Access::Tracked && !self.observers.has_keepers(column) {
+            return;
+        }
         let prepared = self.resume_call(|call| {
             let mut writes = core::mem::take(&mut call.core.scratch.writes);
-            call.core.list_writes(column, pattern, usize::MAX, &mut writes);
+            call.core.list_writes(column, &query.pattern(filter), usize::MAX, &mut writes);
             call.before_edit(&writes);
             writes.clear();
             call.core.scratch.writes = writes;
@@ -88,21 +99,33 @@ impl Core {
         filter: Option<&Pattern>,
         reach: usize,
     ) -> Result<(), Error> {
-        let (pattern, mut writes) = (query.pattern(filter), core::mem::take(&mut self.scratch.writes));
-        query.terms.each_written(&mut |column, access| {
-            if self.watches_writes(column) {
-                let first = writes.len();
-                self.list_writes(column, &pattern, reach, &mut writes);
-                self.narrow_to_marked(access, &mut writes[first..]);
-            }
-        });
+        let mut writes = core::mem::take(&mut self.scratch.writes);
+        self.list_query_writes(query, filter, reach, &mut writes);
         self.resume_call(|call| {
             call.report(writes);
             Ok(())
         })
     }
 
-    fn narrow_to_marked(&mut self, access: Access, writes: &mut [Write]) {
+    /// Adds to `writes` what a query wrote in the slots below `reach`, as far as anybody watches it.
+    pub(super) fn list_query_writes(
+        &mut self,
+        query: &QueryShape,
+        filter: Option<&Pattern>,
+        reach: usize,
+        writes: &mut Vec<Write>,
+    ) {
+        let pattern = query.pattern(filter);
+        query.terms.each_written(&mut |column, access| {
+            if self.watches_writes(column) {
+                let first = writes.len();
+                self.list_writes(column, &pattern, reach, writes);
+                self.narrow_to_marked(access, &mut writes[first..]);
+            }
+        });
+    }
+
+    pub(super) fn narrow_to_marked(&mut self, access: Access, writes: &mut [Write]) {
         for write in writes.iter_mut().filter(|_| access == Access::Tracked) {
             write.mask = self.storage.take_marks(write.column, write.block, write.mask);
         }

@@ -12,6 +12,7 @@ mod path;
 mod single;
 #[cfg(feature = "persist")]
 mod together;
+mod write_log;
 
 pub use call::Call;
 pub(super) use change::{Change, Operation};
@@ -21,3 +22,4 @@ pub(super) use path::Path;
 pub(crate) use together::Plan;
 #[cfg(feature = "persist")]
 pub(super) use together::Unborn;
+pub(crate) use write_log::WriteLog;
