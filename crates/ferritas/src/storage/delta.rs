@@ -7,9 +7,12 @@ use super::Storage;
 use super::column::Column;
 use super::column::delta::ColumnDelta;
 use super::copy::StorageCopy;
+use super::slot::Slot;
 use super::slots::Slots;
 use super::slots::delta::SlotsDelta;
 use super::usage::Usage;
+use crate::schema::RawEntity;
+use crate::util::hints::prefetch;
 use crate::util::prelude::*;
 use crate::util::{DeferredPanic, Marks};
 
@@ -24,6 +27,16 @@ pub(crate) struct Changed {
 impl Changed {
     pub(crate) fn new(columns: usize) -> Self {
         Self { slots: Marks::default(), values: (0..columns).map(|_| Marks::default()).collect() }
+    }
+
+    /// Asks for the first changed value of each block, and its handle, which will be hashed and swapped next.
+    fn prefetch(&self, slots: &Slots, columns: &[Column]) {
+        for (column, marks) in columns.iter().zip(&self.values) {
+            for slot in marks.iter().filter_map(|(block, mask)| Slot::each(block, mask).next()) {
+                slots.prefetch(RawEntity::new(slot.index(), 1));
+                column.find(slot, column.info().size()).into_iter().for_each(|value| prefetch(value));
+            }
+        }
     }
 
     pub(crate) fn clear(&mut self) {
@@ -42,11 +55,13 @@ pub(crate) struct StorageDelta {
 impl StorageDelta {
     /// Becomes what takes `copy` to the state of `storage`.
     pub(crate) fn capture_storage(&mut self, storage: &Storage, copy: &StorageCopy, changed: &Changed) {
+        changed.prefetch(&copy.slots, &copy.columns);
         self.capture(&storage.slots, &storage.columns, &copy.slots, changed);
     }
 
     /// Becomes what takes `storage` to the state of `copy`.
     pub(crate) fn capture_copy(&mut self, copy: &StorageCopy, storage: &Storage, changed: &Changed) {
+        changed.prefetch(&storage.slots, &storage.columns);
         self.capture(&copy.slots, &copy.columns, &storage.slots, changed);
     }
 
