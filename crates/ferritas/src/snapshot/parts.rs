@@ -80,9 +80,11 @@ impl<W> Visitor<W> for EachPart<'_, W> {
     where
         W: Includes<Context<C>>,
     {
-        let (core, core_mut): (fn(&W) -> &Core, fn(&mut W) -> &mut Core) =
-            (|world| world.part().core(), |world| world.part_mut().core_mut());
-        self.next(Part::Context(ContextPart { core, core_mut, new_state: ContextState::new::<C> }));
+        self.next(Part::Context(ContextPart {
+            core: |world| world.part().core(),
+            core_mut: |world| world.part_mut().core_mut(),
+            new_state: ContextState::new::<C>,
+        }));
     }
 
     fn state<T: Clone + Send + Sync + 'static>(&mut self, field: StateField<W, T>) {
