@@ -22,6 +22,7 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     let ours = [false, true].map(|portable| Box::new(Ferritas { portable }) as Box<dyn Library>);
     let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
-    let workloads: Vec<_> = workloads::all().into_iter().chain(baselines::all()).chain(rewind::all()).chain(prefabs::all()).collect();
+    let workloads: Vec<_> =
+        workloads::all().into_iter().chain(baselines::all()).chain(rewind::all()).chain(prefabs::all()).collect();
     cli::main(&workloads, &libraries)
 }

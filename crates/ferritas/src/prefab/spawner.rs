@@ -151,7 +151,6 @@ fn spawn(
 }
 
 /// Spawns an instance without overrides.
-#[inline]
 pub(super) fn spawn_plainly(template: &Arc<Template>, core: &mut Core) -> Result<RawEntity, Error> {
     core.begin_spawn()?;
     let quick = template.quick.as_ref().filter(|quick| quick.others.is_empty());

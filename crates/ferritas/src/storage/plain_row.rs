@@ -4,6 +4,7 @@ use core::mem::MaybeUninit;
 use core::ptr;
 
 use super::Storage;
+use super::arena::is_packed;
 use super::slot::Slot;
 use crate::schema::{ComponentRef, RawSchema};
 use crate::util::prelude::*;
@@ -49,22 +50,27 @@ impl PlainRow {
 }
 
 impl Storage {
-    /// Gives the entity in `slot` those of the row's components that it lacks. None of them may be unique.
+    /// How closely the most closely watched of the row's components is watched.
     #[inline]
+    pub(crate) fn watch_of_row(&self, row: &PlainRow) -> u8 {
+        row.columns().fold(0, |watch, column| watch | self.columns[column].watch)
+    }
+
+    /// Gives the entity in `slot` those of the row's components that it lacks. None of them may be unique.
+    #[inline(never)]
     pub(crate) fn insert_row(&mut self, slot: Slot, row: &PlainRow) {
         assert!(row.schema.is_same(&self.schema), "a row goes to its own kind of context");
         let mut value = row.bytes.as_ptr().cast::<u8>();
-        for &(column, size) in &row.cells {
+        for &(index, size) in &row.cells {
             // SAFETY: the kind is the row's, so the column exists and `value` points to `size` bytes of its `Copy`
-            // type. They end within `bytes`.
+            // type. They end within `bytes`. Each place is filled at once.
             unsafe {
-                // With a constant size, the copy is a move or two and not a call.
-                match size {
-                    4 => self.insert_bytes(column, slot, value, 4),
-                    8 => self.insert_bytes(column, slot, value, 8),
-                    12 => self.insert_bytes(column, slot, value, 12),
-                    16 => self.insert_bytes(column, slot, value, 16),
-                    _ => self.insert_bytes(column, slot, value, size),
+                let column = self.columns.get_unchecked_mut(index);
+                // Past this check, `occupy` calls nothing, and the loop keeps its state in registers.
+                if column.mask(slot.block()) == 0 || is_packed(size) {
+                    self.insert_bytes_slowly(index, slot, value, size);
+                } else if let Some((place, _)) = column.occupy(slot, size) {
+                    copy(value, place, size);
                 }
                 value = value.add(size);
             }
@@ -73,16 +79,36 @@ impl Storage {
 
     /// # Safety
     ///
-    /// The column exists and its type is `Copy`. `value` points to one outside it, which takes `size` bytes.
-    #[inline(always)]
-    unsafe fn insert_bytes(&mut self, column: usize, slot: Slot, value: *const u8, size: usize) {
+    /// The column's type is `Copy`. `value` points to one outside it, which takes `size` bytes.
+    #[cold]
+    #[inline(never)]
+    unsafe fn insert_bytes_slowly(&mut self, column: usize, slot: Slot, value: *const u8, size: usize) {
         // SAFETY: promised by the caller, and the place is filled at once.
         unsafe {
-            let Some((place, first)) = self.columns.get_unchecked_mut(column).occupy(slot, size) else { return };
-            ptr::copy_nonoverlapping(value, place, size);
-            if first {
+            if let Some((place, _)) = self.columns[column].occupy(slot, size) {
+                ptr::copy_nonoverlapping(value, place, size);
                 self.usage.insert(slot.block(), column);
             }
         }
+    }
+}
+
+/// Copies a small value with two moves that may overlap, and not with a call.
+///
+/// # Safety
+///
+/// As for [`ptr::copy_nonoverlapping`].
+#[inline(always)]
+unsafe fn copy(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: both moves lie within the `size` bytes.
+    let both_ends = |step: usize| unsafe {
+        ptr::copy_nonoverlapping(from, to, step);
+        ptr::copy_nonoverlapping(from.add(size - step), to.add(size - step), step);
+    };
+    match size {
+        4..=8 => both_ends(4),
+        9..=16 => both_ends(8),
+        // SAFETY: promised by the caller.
+        _ => unsafe { ptr::copy_nonoverlapping(from, to, size) },
     }
 }

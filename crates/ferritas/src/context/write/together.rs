@@ -78,7 +78,7 @@ impl Core {
     #[inline]
     pub(crate) fn spawn_row(&mut self, row: &PlainRow) -> Option<RawEntity> {
         let Self { storage, scratch, .. } = &*self;
-        let mut watch = row.columns().fold(self.lifecycle, |watch, column| watch | storage.column(column).watch);
+        let mut watch = storage.watch_of_row(row) | self.lifecycle;
         let mut shape = row.shape();
         for &column in scratch.staged.iter().filter(|&&column| row.columns().all(|other| other != column)) {
             watch |= storage.column(column).watch;
