@@ -17,7 +17,7 @@ pub(crate) enum Verb {
 
 impl Core {
     /// As in `Game entity 12`.
-    pub(super) fn describe(&self, entity: RawEntity) -> String {
+    pub(crate) fn describe(&self, entity: RawEntity) -> String {
         let name = self.name_of(entity).map_or(String::new(), |name| format!(" ({name})"));
         match self.storage.slots.creation_index(entity) {
             Some(creation_index) => format!("{} entity {creation_index}{name}", self.schema().name),

@@ -11,7 +11,7 @@ use super::document::Node;
 use super::error::Position;
 use super::value::{single, single_from};
 use crate::context::Bundle;
-use crate::schema::{Component, ComponentList, Entity, Has, Schema};
+use crate::schema::{Component, ComponentList, Entity, Has, RawEntity, Schema};
 use crate::util::prelude::*;
 
 /// The definition of a prefab, to be [inserted](super::Prefabs::insert) under a name.
@@ -57,9 +57,7 @@ impl<C: Schema> Prefab<C> {
     where
         C: Has<T>,
     {
-        let make = move |target: crate::schema::RawEntity| {
-            single(&C::components()[C::INDEX], Box::new(component(target.typed())))
-        };
+        let make = move |target: RawEntity| single(&C::components()[C::INDEX], Box::new(component(target.typed())));
         self.change(C::INDEX, Change::Link(path.into(), Arc::new(make)));
         self
     }

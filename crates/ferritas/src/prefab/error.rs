@@ -107,6 +107,11 @@ impl Error {
         self
     }
 
+    pub(super) fn while_writing(mut self) -> Self {
+        self.0.attempt = "write";
+        self
+    }
+
     pub(super) fn reason(&self) -> &str {
         &self.0.reason
     }

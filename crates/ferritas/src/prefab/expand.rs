@@ -2,10 +2,11 @@
 
 use alloc::sync::Arc;
 
+use super::cycles::refuse_cycles;
 use super::definition::{Change, Definition, Role, Section, Setting};
 use super::limits::{ENTITIES, EXPANDED_BYTES};
 use super::suggest::suggest;
-use super::template::{Part, Setup, Template, find_part};
+use super::template::{Part, Setup, Template, find_part, scenes};
 use super::value::{PartValue, duplicate};
 use super::{Error, ErrorKind};
 use crate::schema::RawEntity;
@@ -153,9 +154,7 @@ impl Draft<'_> {
     }
 
     fn link(&mut self, part: usize, role: Role, target: usize) -> Result<(), Error> {
-        let mut value = self.relation(role)?.clone();
-        value.links.iter_mut().for_each(|link| link.part = target);
-        self.set(part, value)
+        self.set(part, self.relation(role)?.pointing_to(target))
     }
 
     fn set(&mut self, part: usize, value: PartValue) -> Result<(), Error> {
@@ -164,12 +163,9 @@ impl Draft<'_> {
 
     /// The children of a scene's entities belong to the scene too, wherever the game moves them later.
     fn link_to_scenes(&mut self) -> Result<(), Error> {
-        let mut scenes = vec![None; self.parts.len()];
-        for part in 1..self.parts.len() {
-            let Part { parent, role, .. } = self.parts[part];
-            scenes[part] = if role == Role::Member { Some(parent) } else { scenes[parent] };
+        for (part, scene) in scenes(&self.parts).into_iter().enumerate() {
             // A scene that came with the base has its links, or has had them removed.
-            if let Some(scene) = scenes[part]
+            if let Some(scene) = scene
                 && self.states[part].copied_for.is_none_or(|top| scene < top)
                 && self.parts[part].get(self.relation(Role::Member)?.info().index()).is_none()
             {
@@ -233,6 +229,7 @@ impl Draft<'_> {
         let mut states = self.states.iter();
         self.parts.retain(|_| states.next().is_some_and(|state| !state.is_removed));
         self.parts.iter_mut().for_each(|part| part.renumber(&|number| heirs[number].map_or(0, |heir| numbers[heir])));
+        refuse_cycles(&self.parts)?;
         Ok(Template::new(self.parts, self.setup))
     }
 }

@@ -7,7 +7,7 @@ use super::definition::{Definition, DefinitionReader};
 use super::document::parse;
 use super::error::Position;
 use super::expand::expand;
-use super::limits::FILE_BYTES;
+use super::limits::check_file_size;
 use super::suggest::suggest;
 use super::template::{Setup, Template};
 use super::{Error, ErrorKind};
@@ -76,10 +76,7 @@ impl Library {
 
     pub(super) fn read(&self, file: File, bytes: &[u8]) -> Result<Sources, Error> {
         let read = || {
-            if bytes.len() > FILE_BYTES {
-                let reason = format!("the file is larger than {} MiB. Split it.", FILE_BYTES >> 20);
-                return Err(Error::new(ErrorKind::TooLarge, reason));
-            }
+            check_file_size(bytes.len())?;
             DefinitionReader::new(self.setup.schema.declared()).file(parse(bytes)?)
         };
         let definitions = read().map_err(|error| error.in_file(Some(&file.name)))?;

@@ -33,13 +33,16 @@
 //! | all prefabs together, with every `extends` written out | 512 MiB |
 
 // A file becomes a `document`, and that a `definition` for each prefab. The `library` has `expand` turn each into a
-// `template`, from which a `spawner` makes entities. Only `prefabs`, `builder` and `spawner` know the kind of context.
+// `template`, from which a `spawner` makes entities; `extract` makes one from entities, to be spawned or written.
+// Only `prefabs`, `builder` and `spawner` know the kind of context.
 mod builder;
 mod checksum;
+mod cycles;
 mod definition;
 mod document;
 mod error;
 mod expand;
+mod extract;
 #[cfg(feature = "std")]
 mod files;
 mod library;
@@ -49,6 +52,7 @@ mod spawner;
 mod suggest;
 mod template;
 mod value;
+mod write;
 
 pub use builder::Prefab;
 pub use error::{Error, ErrorKind};

@@ -7,12 +7,15 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::definition::Role;
+use super::extract::{Destination, extract, extract_for_copy};
 use super::library::{File, Library};
 use super::spawner::spawn_plainly;
 use super::template::Setup;
 use super::value::{PartValue, single};
+use super::write::write;
 use super::{Error, Prefab, Spawner};
 use crate::context::Context;
+use crate::relation::Relation;
 use crate::schema::{self, Component, Entity, Has, OrPanic, RawEntity, RawSchema, Schema};
 use crate::util::prelude::*;
 
@@ -42,7 +45,7 @@ impl<C: Schema> Prefabs<C> {
     /// If the component does not hold the parent, or there are prefabs already.
     #[must_use]
     #[track_caller]
-    pub fn with_children<R: Component>(self, relation: fn(Entity<C>) -> R) -> Self
+    pub fn with_children<R: Relation<C>>(self, relation: fn(Entity<C>) -> R) -> Self
     where
         C: Has<R>,
     {
@@ -56,7 +59,7 @@ impl<C: Schema> Prefabs<C> {
     /// As [`with_children`](Self::with_children) does.
     #[must_use]
     #[track_caller]
-    pub fn with_scenes<R: Component>(self, relation: fn(Entity<C>) -> R) -> Self
+    pub fn with_scenes<R: Relation<C>>(self, relation: fn(Entity<C>) -> R) -> Self
     where
         C: Has<R>,
     {
@@ -160,6 +163,57 @@ impl<C: Schema> Prefabs<C> {
     #[inline]
     pub fn build<'a>(&'a self, context: &'a mut Context<C>, name: &str) -> Spawner<'a, C> {
         Spawner::new(context, self.library.template(name).map(Cow::Borrowed))
+    }
+
+    /// Destroys the entities that are linked to a scene, also those of the scenes among them, and then its root.
+    ///
+    /// # Panics
+    ///
+    /// If the root is dead already.
+    #[track_caller]
+    pub fn unload(&self, context: &mut Context<C>, scene: Entity<C>) {
+        self.try_unload(context, scene).or_panic();
+    }
+
+    /// Like [`unload`](Self::unload), but returns the error.
+    pub fn try_unload(&self, context: &mut Context<C>, scene: Entity<C>) -> Result<(), schema::Error> {
+        context.core_mut().unload(scene.raw, &|core| self.library.setup.all_of_scene(core, scene.raw))
+    }
+
+    /// Starts a copy of `entity` with its descendants and, if it is a scene, that scene's entities.
+    ///
+    /// Links among them lead to the copies, and other links stay, so the copy has the same parent. Transient
+    /// components and names are left out, and so are a relation's dead targets. Handles are found in relations and in
+    /// serializable components.
+    pub fn copy<'a>(&self, context: &'a mut Context<C>, entity: Entity<C>) -> Spawner<'a, C> {
+        let ready = context.core_mut().begin_spawn();
+        let template = ready.and_then(|()| {
+            extract_for_copy(&self.library.setup, context.core(), entity.raw, Destination::SameInstance)
+        });
+        Spawner::new(context, template.map(Cow::Owned))
+    }
+
+    /// As [`copy`](Self::copy), of an entity of another instance of the context.
+    ///
+    /// Links to entities that are not copied would name strangers there. A relation loses such targets, or is left
+    /// out if it cannot do without; any other handle becomes [`Entity::DANGLING`].
+    pub fn copy_into<'a>(&self, context: &'a mut Context<C>, source: &Context<C>, entity: Entity<C>) -> Spawner<'a, C> {
+        let template = extract_for_copy(&self.library.setup, source.core(), entity.raw, Destination::Elsewhere);
+        Spawner::new(context, template.map(Cow::Owned))
+    }
+
+    /// The text of a file with one prefab, called `name`, that spawns what [`copy_into`](Self::copy_into) would.
+    ///
+    /// Children keep their order. The sources of other relations are linked in the order of the file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the entity is dead, a component is not serializable, or the file would be past a limit.
+    pub fn write(&self, context: &Context<C>, entity: Entity<C>, name: &str) -> Result<String, Error> {
+        let setup = &self.library.setup;
+        let text = extract(setup, context.core(), entity.raw, Destination::Elsewhere)
+            .and_then(|template| write(setup, &template, name));
+        text.map_err(|error| error.in_prefab(name).while_writing())
     }
 }
 

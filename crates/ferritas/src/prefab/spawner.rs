@@ -99,7 +99,8 @@ impl<'a, C: Schema> Spawner<'a, C> {
     ///
     /// # Panics
     ///
-    /// If a name is unknown, or a unique component or a primary key would be there twice. Then none is spawned.
+    /// If a name is unknown, a relation's target is dead, or a unique component or a primary key would be there
+    /// twice. Then none is spawned.
     #[track_caller]
     pub fn spawn(self) -> Entity<C> {
         self.try_spawn().or_panic()
@@ -251,6 +252,12 @@ impl Plan for Order<'_> {
             let value = self.value(part, column).expect("it was staged from there");
             value.stage(core, &|part| entities[part]);
             self.linked_done += 1;
+        }
+    }
+
+    fn arrange(&self, entities: &[RawEntity], core: &mut Core) {
+        for link in &self.template.reordered {
+            core.move_source_to_end(link.column, entities[link.target], entities[link.source]);
         }
     }
 }

@@ -27,6 +27,15 @@ pub(super) struct Template {
     /// The sum of the parts' sizes.
     pub(super) size: usize,
     pub(super) quick: Option<Quick>,
+    /// The links that are made last, in this order, where that of the parts will not do.
+    pub(super) reordered: Vec<PartLink>,
+}
+
+/// A link between two parts, through the relation in `column`.
+pub(super) struct PartLink {
+    pub(super) column: usize,
+    pub(super) source: usize,
+    pub(super) target: usize,
 }
 
 /// The components of a template that is one entity without links, for the fast path.
@@ -46,7 +55,7 @@ impl Template {
             }
             _ => None,
         };
-        Self { size: parts.iter().map(Part::size).sum(), parts, quick }
+        Self { size: parts.iter().map(Part::size).sum(), parts, quick, reordered: Vec::new() }
     }
 }
 
@@ -91,6 +100,15 @@ impl Part {
     pub(super) fn size(&self) -> usize {
         size_of::<Self>() + self.values.iter().map(PartValue::size).sum::<usize>()
     }
+}
+
+/// For each part, the innermost scene that it is in.
+pub(super) fn scenes(parts: &[Part]) -> Vec<Option<usize>> {
+    let mut scenes = vec![None];
+    for part in &parts[1..] {
+        scenes.push(if part.role == Role::Member { Some(part.parent) } else { scenes[part.parent] });
+    }
+    scenes
 }
 
 /// The part at a path such as `turret/barrel`, or why there is none. The empty path is the root.

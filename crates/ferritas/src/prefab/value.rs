@@ -43,11 +43,16 @@ pub(super) struct PartValue {
 
 struct Shared {
     value: ErasedVec,
-    /// What copies are read from, if cloning will not do.
+    /// What copies are read from, if cloning and rewriting the targets of a relation will not do.
     tree: Option<Node>,
     /// The name of the type `Entity<C>`.
     handle_type: &'static str,
     size: usize,
+}
+
+/// The handles that a relation points to; none, for another component.
+fn targets(value: ComponentRef<'_>) -> impl Iterator<Item = RawEntity> {
+    value.info().relation.into_iter().flat_map(move |relation| relation.targets(value.as_any()))
 }
 
 /// Finds the part at a path, or says why there is none.
@@ -64,17 +69,22 @@ impl PartValue {
         let tree =
             value.get(0).filter(|_| info.is_serializable()).map(|value| capture(value, handle_type)).transpose()?;
         let (mut links, mut size) = (Vec::new(), info.size());
+        let link = |handle| part_of(handle).map(|part| Link { handle, part });
         if let Some(tree) = &tree {
             size += tree.size();
             tree.visit(&mut |node| {
                 if let Value::Handle(handle) = node.value {
-                    links.extend(part_of(handle).map(|part| Link { handle, part }));
+                    links.extend(link(handle));
                 }
             });
         }
+        let in_tree = links.len();
+        links.extend(value.get(0).into_iter().flat_map(targets).filter_map(link));
+        // A relation can rewrite its targets, which is much faster than reading it again.
+        let has_other_links = in_tree > links.len() - in_tree;
         links.sort_unstable_by_key(|link| link.handle);
         links.dedup_by_key(|link| link.handle);
-        let tree = tree.filter(|_| !links.is_empty() || !info.is_cloneable());
+        let tree = tree.filter(|_| has_other_links || !info.is_cloneable());
         let new = Self { shared: Arc::new(Shared { value, tree, handle_type, size }), links: links.into() };
         if let Some(tree) = &new.shared.tree {
             // What cannot be read back must fail now, and not in the middle of a game.
@@ -113,7 +123,7 @@ impl PartValue {
             return Err(Error::new(ErrorKind::Unsupported, reason));
         }
         let base = base.filter(|_| node.entries().is_some());
-        let inherited = base.map(|base| capture(base.get(), handle_type)).transpose()?;
+        let inherited = base.map(|base| base.capture()).transpose()?;
         let handles = Named { base, find_part, found: RefCell::default() };
         let reading = Reading::new(&handles, handle_type);
         let new = Self::new(
@@ -127,7 +137,7 @@ impl PartValue {
         }
         if reading.has_hidden_fields() {
             let capture_boxed = |value| capture(single(info, value).get(0)?, handle_type).ok();
-            let written = capture(new.get(), handle_type)?;
+            let written = new.capture()?;
             refuse_unread_fields(&reading, info, (node, inherited.as_ref()), &written, &capture_boxed)?;
         }
         Ok(new)
@@ -153,6 +163,20 @@ impl PartValue {
         self.links.binary_search_by_key(&handle, |link| link.handle).ok().map(|position| self.links[position])
     }
 
+    /// The parts that a relation points to.
+    pub(super) fn targets(&self) -> impl Iterator<Item = usize> {
+        targets(self.get()).filter_map(|target| self.link(target)).map(|link| link.part)
+    }
+
+    /// The same value, with all its links leading to `part`.
+    pub(super) fn pointing_to(&self, part: usize) -> Self {
+        Self { shared: Arc::clone(&self.shared), links: self.links.iter().map(|&link| Link { part, ..link }).collect() }
+    }
+
+    pub(super) fn capture(&self) -> Result<Node, Error> {
+        capture(self.get(), self.shared.handle_type)
+    }
+
     /// What `handle` becomes, given the entities that the parts have become.
     fn relink(&self, handle: RawEntity, entity_of: &dyn Fn(usize) -> RawEntity) -> RawEntity {
         self.link(handle)
@@ -163,7 +187,16 @@ impl PartValue {
     pub(super) fn stage(&self, core: &mut Core, entity_of: &dyn Fn(usize) -> RawEntity) {
         match &self.shared.tree {
             Some(tree) => core.stage_for_spawn(self.info().index(), &mut Some(self.read_again(tree, entity_of))),
-            None => core.stage_for_spawn(self.info().index(), &mut self.get()),
+            None => {
+                core.stage_for_spawn(self.info().index(), &mut self.get());
+                self.retarget(core.edit_for_spawn(self.info().index()), entity_of);
+            }
+        }
+    }
+
+    fn retarget(&self, clone: Option<&mut dyn Any>, entity_of: &dyn Fn(usize) -> RawEntity) {
+        if let Some((relation, clone)) = self.info().relation.zip(clone) {
+            relation.retarget(clone, &mut |target| Some(self.relink(target, entity_of)));
         }
     }
 
@@ -195,11 +228,11 @@ impl PartValue {
 
     /// A copy in which each link is the placeholder of its part.
     fn to_owned_value(&self) -> ErasedVec {
-        let mut copy = ErasedVec::new(self.info());
-        match &self.shared.tree {
-            Some(tree) => copy.push_boxed(self.read_again(tree, &RawEntity::placeholder)),
-            None => copy.push_clone(self.get()),
-        };
+        if let Some(tree) = &self.shared.tree {
+            return single(self.info(), self.read_again(tree, &RawEntity::placeholder));
+        }
+        let mut copy = single_from(self.info(), &mut self.get());
+        self.retarget(copy.last_mut(), &RawEntity::placeholder);
         copy
     }
 }

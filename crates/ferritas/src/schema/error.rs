@@ -73,6 +73,8 @@ pub enum ErrorKind {
     UnknownPrefab,
     /// The prefab has no part at that path.
     UnknownPart,
+    /// A copy would have more entities than an instance of a prefab may.
+    TooManyEntities,
     /// A relation would point to an entity that has been destroyed.
     DeadTarget,
     /// The link would close a cycle in an acyclic relation.

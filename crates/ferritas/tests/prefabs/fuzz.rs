@@ -88,7 +88,10 @@ fn check(seed: u64) -> bool {
     for name in prefabs.names() {
         let mut game = Context::<Game>::new();
         match prefabs.try_spawn(&mut game, name) {
-            Ok(_) => check_links(&game),
+            Ok(root) => {
+                check_links(&game);
+                check_written(&game, root);
+            }
             Err(_) => assert!(game.is_empty()),
         }
     }
@@ -99,6 +102,14 @@ fn check_links(game: &Context<Game>) {
     let parents = game.read::<&ChildOf>().map(|parent| parent.0);
     let mut targets = parents.chain(game.read::<&Aim>().map(|aim| aim.at));
     assert!(targets.all(|target| game.contains(target) || target == Entity::DANGLING));
+}
+
+/// What is written loads, and spawns as many entities as a copy has.
+fn check_written(game: &Context<Game>, root: Entity<Game>) {
+    let (text, mut again) = (empty().write(game, root, "it").unwrap(), Context::new());
+    loaded(&text).spawn(&mut again, "it");
+    let copy = empty().copy_into(&mut Context::new(), game, root).spawn_instance();
+    assert_eq!(again.len(), copy.entities().len(), "{text}");
 }
 
 #[test]

@@ -20,10 +20,6 @@ fn tower(leaf: &str, width: usize, levels: usize) -> String {
     format!("{{ p0: {leaf}, {} }}", (1..=levels).map(level).collect::<String>())
 }
 
-fn on_a_small_stack(work: fn()) {
-    std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap();
-}
-
 #[test]
 fn a_file_past_the_size_limit_is_refused() {
     assert_too_large(&" ".repeat((32 << 20) + 1), "32 MiB");

@@ -3,6 +3,7 @@
 
 mod bundles;
 mod code;
+mod copies;
 mod errors;
 mod extends;
 mod fuzz;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ferritas::prefab::{ErrorKind, Instance};
+use ferritas::Relation;
+use ferritas::prefab::{ErrorKind, Instance, Prefabs};
 use ferritas::prelude::*;
 
 use crate::support::*;
@@ -93,4 +94,41 @@ fn a_key_that_names_a_part_overrides_the_inherited_one() {
 fn text_that_looks_like_a_path_stays_text_and_another_context_has_no_parts() {
     assert_eq!(spawned::<Label>("{ it: { Label: '@' } }").0, "@");
     assert_eq!(refusal("{ it: { Button: '@' } }").kind(), ErrorKind::InvalidValue);
+}
+
+#[test]
+fn children_are_linked_in_the_order_written_and_die_with_their_parent() {
+    let (mut game, tank) = instance_of("{ extends: 'tank', children: { hatch: {}, turret: { extends: 'gun' } } }");
+    let children: Vec<_> = ChildOf::sources(&game, tank.root()).map(Some).collect();
+    assert_eq!(children, ["turret", "radio", "hatch"].map(|name| tank.part(name)));
+    game.destroy(tank.root());
+    assert!(game.is_empty());
+}
+
+#[test]
+fn a_relation_may_point_to_parts_that_come_later() {
+    let (game, it) = instance_of("{ Escorts: ['@b', '@a'], children: { a: { Escorts: ['@b'] }, b: {} } }");
+    let [a, b] = ["a", "b"].map(|name| it.part(name).unwrap());
+    assert_eq!(game.get(it.root()), Some(&Escorts(vec![b, a])));
+    assert_eq!(Escorts::sources(&game, b).collect::<Vec<_>>(), [it.root(), a]);
+}
+
+#[test]
+fn a_child_can_override_the_data_beside_its_link_to_the_parent() {
+    let mut prefabs = Prefabs::<Game>::new().with_children(|on| Mount { on, height: 1 });
+    prefabs.load_bytes("it", "{ it: { children: [{}, { Mount: { height: 2 } }] } }").unwrap();
+    let mut game = Context::new();
+    let on = prefabs.spawn(&mut game, "it");
+    let mounts: Vec<_> = Mount::sources(&game, on).map(|child| game.get(child).unwrap()).collect::<Vec<&Mount>>();
+    assert_eq!(mounts, [&Mount { on, height: 1 }, &Mount { on, height: 2 }]);
+}
+
+#[test]
+fn a_cycle_in_an_acyclic_relation_is_refused_at_load() {
+    for text in ["{ it: { ChildOf: '@' } }", "{ it: { ChildOf: '@a/b', children: { a: { children: { b: {} } } } } }"] {
+        let error = refusal(text);
+        assert_eq!((error.kind(), error.component()), (ErrorKind::Cycle, Some("ChildOf")));
+    }
+    let (game, it) = instance_of("{ children: { a: { ChildOf: '@b' }, b: {} } }");
+    assert_eq!(ChildOf::ancestors(&game, it.part("a").unwrap()).count(), 2);
 }

@@ -83,6 +83,8 @@ fn a_refused_instance_leaves_no_trace() {
     }
     let refused = prefabs.build(&mut game, "fine").with_in("a", Badge(1)).try_spawn();
     assert_eq!(refused.unwrap_err().kind(), ErrorKind::DuplicateKey);
+    let refused = prefabs.build(&mut game, "fine").with_in("a", Escorts(vec![Entity::DANGLING])).try_spawn();
+    assert_eq!(refused.unwrap_err().kind(), ErrorKind::DeadTarget);
     drop(prefabs.build(&mut game, "fine").with(Frozen));
 
     assert_eq!(created.load(Ordering::Relaxed), 0);
@@ -151,7 +153,8 @@ fn a_panic_in_a_clone_spawns_nothing() {
             Self(Box::new(0))
         }
     }
-    #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    #[derive(Component, Clone)]
+    #[component(relation(on_target_destroyed = destroy))]
     struct In(Entity<Shelf>);
     context!(Shelf: Brittle, In);
 

@@ -37,8 +37,14 @@ components! {
     pub struct Threats(pub BTreeMap<Entity<Game>, u8>);
     pub struct Button(pub Entity<Menu>);
     pub struct Odd { pub far: f64, pub maybe: Option<Option<u8>>, pub grid: BTreeMap<(u8, u8), i128>, pub slots: BTreeMap<u8, char> }
+    #[component(relation(acyclic, on_target_destroyed = destroy))]
     pub struct ChildOf(pub Entity<Game>);
+    #[component(relation(on_target_destroyed = unlink))]
     pub struct InScene(pub Entity<Game>);
+    #[component(relation(on_target_destroyed = unlink))]
+    pub struct Escorts(pub Vec<Entity<Game>>);
+    #[component(relation(on_target_destroyed = leave))]
+    pub struct Mount { pub on: Entity<Game>, pub height: u8 }
     #[component(transient)]
     pub struct Sprite(pub u32);
 }
@@ -62,7 +68,7 @@ pub struct Socket(#[expect(dead_code, reason = "it is only ever refused")] pub u
 
 context!(pub Game:
     Position, Health, Speed, Label, Frozen, Leader, Badge, Seat, Armour, Order, Weapon, Shape, Aim, Threats, Button,
-    Odd, ChildOf, InScene, Sprite, Script, Socket
+    Odd, ChildOf, InScene, Escorts, Mount, Sprite, Script, Socket
 );
 context!(pub Menu: Label);
 
@@ -96,4 +102,8 @@ where
     let mut game = Context::<Game>::new();
     let entity = loaded(text).spawn(&mut game, "it");
     game.get::<T>(entity).unwrap().clone()
+}
+
+pub fn on_a_small_stack(work: fn()) {
+    std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap();
 }

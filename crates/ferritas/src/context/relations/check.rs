@@ -50,9 +50,7 @@ impl Core {
             if !slots.contains(target) {
                 // A handle that was left behind may stay, or the data beside it could never change.
                 if !earlier_targets.get_or_insert_with(|| self.handles_in(column, slot)).contains(&target) {
-                    let target = self.describe(target);
-                    let why = format!("its target, {target}, has been destroyed. Check with `contains` first.");
-                    return Some((ErrorKind::DeadTarget, why));
+                    return Some((ErrorKind::DeadTarget, self.describe_dead_target(target)));
                 }
             } else if let Some(slot) = slot.filter(|_| relation.acyclic)
                 && graph.link(slot, target.number).is_none()
@@ -68,6 +66,11 @@ impl Core {
     fn handles_in(&self, column: usize, slot: Option<Slot>) -> HashSet<RawEntity> {
         let value = slot.and_then(|slot| self.storage.value(column, slot));
         value.into_iter().flat_map(|value| self.relation(column).targets(value.as_any())).collect()
+    }
+
+    #[cold]
+    pub(in crate::context) fn describe_dead_target(&self, target: RawEntity) -> String {
+        format!("its target, {}, has been destroyed. Check with `contains` first.", self.describe(target))
     }
 
     #[cold]

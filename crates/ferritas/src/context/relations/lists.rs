@@ -190,6 +190,14 @@ impl Core {
         })
     }
 
+    /// Moves a source behind the other sources of `target`, if it is one. Handlers hear of it with the next change.
+    #[cfg(feature = "persist")]
+    pub(crate) fn move_source_to_end(&mut self, column: usize, target: RawEntity, source: RawEntity) {
+        if let Ok(link) = self.expect_link(column, source, target) {
+            self.lists(column).move_before(source.number, link, END);
+        }
+    }
+
     fn expect_link(&self, column: usize, source: RawEntity, target: RawEntity) -> Result<Link, Error> {
         self.expect_alive(target, "reorder the sources of")?;
         let slot = self.expect_alive(source, "reorder")?;

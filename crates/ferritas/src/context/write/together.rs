@@ -6,7 +6,7 @@ use super::path::Path;
 use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
 use crate::observe::Write;
-use crate::schema::{Error, RawEntity};
+use crate::schema::{Error, ErrorKind, RawEntity};
 use crate::storage::{ErasedVec, PlainRow, Slot};
 use crate::util::prelude::*;
 
@@ -23,6 +23,9 @@ pub(crate) trait Plan {
 
     /// Puts the true handles in what `stage` made, which is staged again.
     fn link(&mut self, number: usize, entities: &[RawEntity], core: &mut Core);
+
+    /// Orders the sources of relations, once all entities are there.
+    fn arrange(&self, entities: &[RawEntity], core: &mut Core);
 }
 
 /// The entities of a plan, between its steps.
@@ -121,6 +124,34 @@ impl Core {
         })
     }
 
+    /// The check of links that comes with storing a value would be too late, since the entities are allocated by then.
+    fn check_outside_targets(&self) -> Result<(), Error> {
+        for value in self.scratch.staged.iter().filter_map(|&column| self.storage.staged(column)) {
+            let mut targets = value.info().relation.into_iter().flat_map(|relation| relation.targets(value.as_any()));
+            let is_dead =
+                |target: &RawEntity| target.placeholder_position().is_none() && !self.storage.slots.contains(*target);
+            if let Some(target) = targets.find(is_dead) {
+                return Err(self.refuse(
+                    ErrorKind::DeadTarget,
+                    Verb::Add,
+                    value.info().index(),
+                    None,
+                    &self.describe_dead_target(target),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Destroys those that `list` finds and that are still alive at their turn, as one change. `scene` must be alive.
+    pub(crate) fn unload(&mut self, scene: RawEntity, list: &dyn Fn(&Self) -> Vec<RawEntity>) -> Result<(), Error> {
+        self.call(|call| {
+            call.core.expect_alive(scene, "unload")?;
+            call.destroy_each(&list(call.core));
+            Ok(())
+        })
+    }
+
     fn keep_buffers(&mut self, mut unborn: Unborn) {
         for column in unborn.used.drain(..) {
             self.panic.catch(|| unborn.values[column].clear());
@@ -145,6 +176,7 @@ impl Call<'_> {
         for number in 0..plan.count() {
             plan.stage(number, self.core);
             self.core.scratch.staged.sort_unstable();
+            self.core.check_outside_targets()?;
             self.check_staged(number)?;
             unborn.columns.push(self.core.observers.existence());
             for column in self.core.scratch.staged.drain(..) {
@@ -178,6 +210,7 @@ impl Call<'_> {
                 }
                 call.core.scratch.staged.clear();
             }
+            plan.arrange(entities, call.core);
             Ok(true)
         });
         let mut writes = smallvec::SmallVec::<[Write; 16]>::new();
@@ -190,10 +223,15 @@ impl Call<'_> {
         // Only a `Deserialize` or a key function that fails on its second run gets here. Nothing must be left of it.
         if !matches!(stored, Some(Ok(true))) {
             self.core.unstage_all();
-            for entity in entities.drain(..) {
-                self.core.storage.slots.find(entity).into_iter().for_each(|slot| self.destroy(slot));
-            }
+            self.destroy_each(entities);
+            entities.clear();
         }
         stored.transpose().map(drop)
+    }
+
+    fn destroy_each(&mut self, entities: &[RawEntity]) {
+        for &entity in entities {
+            self.core.storage.slots.find(entity).into_iter().for_each(|slot| self.destroy(slot));
+        }
     }
 }

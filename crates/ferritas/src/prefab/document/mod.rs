@@ -97,11 +97,32 @@ impl Node {
         }
     }
 
+    /// Puts what `spell` returns in the place of each handle.
+    pub(super) fn replace_handles(&mut self, spell: &mut dyn FnMut(RawEntity) -> Value) {
+        match &mut self.value {
+            Value::Handle(handle) => self.value = spell(*handle),
+            Value::List(items) => items.iter_mut().for_each(|item| item.replace_handles(spell)),
+            Value::Object(entries) => {
+                entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|node| node.replace_handles(spell));
+            }
+            _ => {}
+        }
+    }
+
     /// About how many bytes the value takes once it is read.
     pub(super) fn size(&self) -> usize {
         let mut size = 0;
         self.visit(&mut |node| size += 8 + node.text().map_or(0, str::len));
         size
+    }
+
+    /// How many objects and lists are within each other.
+    pub(super) fn nesting(&self) -> usize {
+        match &self.value {
+            Value::List(items) => 1 + items.iter().map(Self::nesting).max().unwrap_or(0),
+            Value::Object(entries) => 1 + entries.iter().map(|(_, value)| value.nesting()).max().unwrap_or(0),
+            _ => 0,
+        }
     }
 }
 
