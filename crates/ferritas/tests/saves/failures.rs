@@ -184,6 +184,7 @@ fn a_small_file_cannot_claim_much_memory_or_stack() {
         (game_with(r#""entities": [], "collectors": [{"name": "", "pending": ["2000000000v1"]}]"#).into(), Malformed),
         (game_with(&format!(r#""entities": {}"#, "[".repeat(20_000))).into(), TooLarge),
         (game_with(r#""entities": [], "generations": [[2000000000, 1]]"#).into(), TooLarge),
+        (game_with(&format!(r#""entities": [], "unsettled": ["{}"]"#, "x".repeat(1001))).into(), TooLarge),
         (in_game(b"\x91\x93\xce\x77\x35\x94\x00\x00\x80"), Malformed),
         (in_game(&[0x91; 20_000]), Malformed),
         ([b"\x89ferritas\x01\0\0\0".as_slice(), huge, huge].concat(), Truncated),

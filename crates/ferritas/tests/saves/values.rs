@@ -171,6 +171,18 @@ fn a_value_saves_and_loads_up_to_100_levels_deep_even_where_a_collector_keeps_it
 }
 
 #[test]
+fn the_deepest_value_with_the_longest_escapes_comes_back_within_a_small_stack() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Rooms(Option<BTreeMap<Option<u8>, Rooms>>);
+    round_trip!(rooms: Rooms);
+    let test = || {
+        let value = (0..100).fold(Rooms(None), |inner, _| Rooms(Some([(None, inner)].into())));
+        FORMATS.into_iter().for_each(|format| assert!(rooms(value.clone(), format).unwrap() == value));
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
 fn a_value_that_is_30_000_levels_deep_is_refused_within_a_small_stack() {
     #[derive(Component, Clone, Serialize, Deserialize)]
     struct Bare(Option<Box<Bare>>);

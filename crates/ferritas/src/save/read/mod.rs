@@ -33,8 +33,8 @@ pub(super) fn load<W: Contexts>(world: &mut W, file: &[u8], options: &Options) -
 
 fn bring_up_to_date<'a>(document: &'a Document<'_>, parts: &Parts, options: &Options) -> Result<Matched<'a>, Error> {
     let mut saved = Saved::parse(document.root(), options.version)?;
-    let due = saved.version.saturating_add(1)..=options.version;
-    for (version, migrate) in options.migrations.iter().filter(|(version, _)| due.contains(version)) {
+    let from = saved.version;
+    for (version, migrate) in options.migrations.iter().filter(|&&(to, _)| from < to && to <= options.version) {
         let migrated = migrate(&mut OldSave { saved: &mut saved, parts });
         migrated.map_err(|error| error.within(format_args!("the migration to version {version}")))?;
     }

@@ -2,9 +2,12 @@
 
 use alloc::borrow::Cow;
 
-use crate::save::Error;
 use crate::save::document::Node;
+use crate::save::{Error, ErrorKind};
 use crate::util::prelude::*;
+
+/// A binary save pays for a name once, and it may be hashed for each entity.
+const MAX_NAME: usize = 1000;
 
 /// A name, and where the save first has it.
 pub(in crate::save) struct Name<'a> {
@@ -31,6 +34,9 @@ pub(in crate::save) struct ComponentNames<'a> {
 impl<'a> ComponentNames<'a> {
     pub(super) fn read(&mut self, node: Node<'a>) -> Result<ComponentId, Error> {
         let text = node.text()?;
+        if text.len() > MAX_NAME {
+            return Err(node.error(ErrorKind::TooLarge, "the name of a component has more than 1,000 bytes."));
+        }
         Ok(self.ids.get(&text).copied().unwrap_or_else(|| self.add(Name { text, node })))
     }
 
