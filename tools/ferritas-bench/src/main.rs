@@ -7,6 +7,7 @@ mod plain;
 mod prefabs;
 mod reactive;
 mod rewind;
+mod trees;
 mod whole_state;
 mod world;
 
@@ -22,7 +23,13 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     let ours = [false, true].map(|portable| Box::new(Ferritas { portable }) as Box<dyn Library>);
     let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
-    let workloads: Vec<_> =
-        workloads::all().into_iter().chain(baselines::all()).chain(rewind::all()).chain(prefabs::all()).collect();
+    let groups = [
+        workloads::all(),
+        baselines::all(),
+        rewind::all(),
+        trees::all(),
+        prefabs::all(),
+    ];
+    let workloads: Vec<_> = groups.into_iter().flatten().collect();
     cli::main(&workloads, &libraries)
 }

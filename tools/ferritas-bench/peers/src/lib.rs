@@ -12,6 +12,7 @@ mod harness;
 mod job;
 pub mod libraries;
 mod report;
+pub mod trees;
 pub mod workloads;
 
 pub use components::{FLAGS, Part, Shape, Vec3, values};

@@ -9,6 +9,7 @@ mod naive;
 mod observers;
 mod places;
 mod queries;
+mod relations;
 mod rewind;
 mod run;
 mod watchers;
