@@ -3,6 +3,7 @@
 
 mod baselines;
 mod library;
+mod places;
 mod plain;
 mod prefabs;
 mod reactive;
@@ -23,13 +24,7 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     let ours = [false, true].map(|portable| Box::new(Ferritas { portable }) as Box<dyn Library>);
     let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
-    let groups = [
-        workloads::all(),
-        baselines::all(),
-        rewind::all(),
-        trees::all(),
-        prefabs::all(),
-    ];
+    let groups = [workloads::all(), baselines::all(), rewind::all(), trees::all(), prefabs::all(), places::all()];
     let workloads: Vec<_> = groups.into_iter().flatten().collect();
     cli::main(&workloads, &libraries)
 }

@@ -11,6 +11,7 @@ pub mod cli;
 mod harness;
 mod job;
 pub mod libraries;
+pub mod places;
 mod report;
 pub mod trees;
 pub mod workloads;
