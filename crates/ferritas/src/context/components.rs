@@ -71,6 +71,9 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
+        if const { !T::META.indices.is_empty() } {
+            return self.put_key(entity, Verb::Replace, value);
+        }
         let Some((slot, recorded)) = self.fast_path::<T>(entity) else {
             return out_of_line(move || self.core.put(entity.raw, C::INDEX, Verb::Replace, &mut Some(value)));
         };
@@ -134,7 +137,7 @@ impl<C: Schema> Context<C> {
         };
         let mut value = copy(original);
         let result = edit(&mut value);
-        self.core.put(entity.raw, C::INDEX, Verb::Modify, &mut Some(value))?;
+        self.put_key(entity, Verb::Modify, value)?;
         Ok(result)
     }
 

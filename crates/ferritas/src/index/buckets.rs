@@ -6,18 +6,25 @@ use core::slice;
 use smallvec::SmallVec;
 
 use super::table::Holder;
-use crate::util::bits::{Ones, locate, ones};
+use crate::util::bits::{Ones, ones};
 use crate::util::prelude::*;
 
 const NONE: u32 = u32::MAX;
 /// The claim on a bucket whose entity is part of the pending change.
 const RELEASED: u32 = NONE - 1;
 
-/// The members of one key among 64 neighbouring numbers.
+/// The members of one key among 32 neighbouring numbers.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
-    pub(super) word: u32,
-    pub(super) mask: u64,
+    word: u32,
+    mask: u32,
+}
+
+impl Span {
+    #[inline(always)]
+    fn of(number: usize) -> Self {
+        Self { word: number as u32 / u32::BITS, mask: 1 << (number as u32 % u32::BITS) }
+    }
 }
 
 /// The members of one key, sorted by number, so that their order does not depend on their history.
@@ -32,21 +39,24 @@ pub(super) struct Bucket {
 
 impl Bucket {
     /// Returns whether the number is new to the bucket.
+    #[inline(always)]
     fn insert(&mut self, number: usize) -> bool {
-        let (word, bit) = locate(number);
-        match self.spans.binary_search_by_key(&word, |span| span.word as usize) {
-            Ok(at) if self.spans[at].mask & bit != 0 => return false,
-            Ok(at) => self.spans[at].mask |= bit,
-            Err(at) => self.spans.insert(at, Span { word: word as u32, mask: bit }),
+        let new = Span::of(number);
+        let at = self.spans.partition_point(|span| span.word < new.word);
+        match self.spans.get_mut(at).filter(|span| span.word == new.word) {
+            Some(span) if span.mask & new.mask != 0 => return false,
+            Some(span) => span.mask |= new.mask,
+            None => self.spans.insert(at, new),
         }
         self.len += 1;
         true
     }
 
+    #[inline(always)]
     fn remove(&mut self, number: usize) {
-        let (word, bit) = locate(number);
-        let at = self.spans.partition_point(|span| (span.word as usize) < word);
-        self.spans[at].mask &= !bit;
+        let old = Span::of(number);
+        let at = self.spans.partition_point(|span| span.word < old.word);
+        self.spans[at].mask &= !old.mask;
         if self.spans[at].mask == 0 {
             self.spans.remove(at);
         }
@@ -64,7 +74,7 @@ impl IntoIterator for Span {
 
     #[inline]
     fn into_iter(self) -> Ones {
-        ones(self.word as usize, self.mask)
+        ones(self.word as usize / 2, u64::from(self.mask) << (self.word % 2 * u32::BITS))
     }
 }
 
@@ -131,10 +141,12 @@ impl Buckets {
     }
 
     /// Has the entity that is being prepared go into `bucket`.
+    #[inline]
     pub(super) fn prepare(&mut self, bucket: u32) {
         self.prepared.push((bucket, self.entities_prepared));
     }
 
+    #[inline]
     pub(super) fn next_entity(&mut self) {
         self.entities_prepared += 1;
     }
@@ -159,6 +171,24 @@ impl Buckets {
         None
     }
 
+    /// Like `commit`, for an index that is not primary.
+    pub(super) fn commit_shared(&mut self, numbers: &[usize]) {
+        // The usual change: one entity, from one key to another.
+        if let (&[number], &[(new, _)], true) = (numbers, &self.prepared[..], self.more.is_empty())
+            && let Some(first) = self.first.get_mut(number).filter(|first| **first != NONE)
+        {
+            let old = core::mem::replace(first, new);
+            if old != new {
+                self.list[old as usize].remove(number);
+                self.list[new as usize].insert(number);
+                self.doubtful.extend((self.get(old).len == 0).then_some(old));
+            }
+        } else {
+            self.commit(numbers, &mut |_, _, _| ());
+        }
+    }
+
+    #[inline(never)]
     pub(super) fn commit(&mut self, numbers: &[usize], relink: Relink<'_>) {
         numbers.iter().for_each(|&number| self.remove(number, relink));
         for at in 0..self.prepared.len() {
@@ -191,6 +221,7 @@ impl Buckets {
         self.first[number] = NONE;
     }
 
+    #[inline]
     pub(super) fn end_change(&mut self) {
         self.claimed.drain(..).for_each(|bucket| self.list[bucket as usize].claim = NONE);
         self.prepared.clear();
@@ -198,6 +229,7 @@ impl Buckets {
     }
 
     /// A bucket without entities, whose key may still be there.
+    #[inline]
     pub(super) fn next_empty(&mut self) -> Option<u32> {
         core::iter::from_fn(|| self.doubtful.pop()).find(|&bucket| self.list[bucket as usize].len == 0)
     }

@@ -144,10 +144,11 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for HashedTable<K> {
     }
 
     fn commit(&mut self, numbers: &[usize], slots: &Slots) {
+        if !self.primary {
+            return self.buckets.commit_shared(numbers);
+        }
         self.buckets.commit(numbers, &mut |buckets, bucket, number| {
-            if self.primary
-                && let Ok(mut entry) = self.entries.find_entry(buckets.get(bucket).hash, leads_to(buckets, bucket))
-            {
+            if let Ok(mut entry) = self.entries.find_entry(buckets.get(bucket).hash, leads_to(buckets, bucket)) {
                 entry.get_mut().link = number.map_or(Link::Bucket(bucket), |number| Link::Sole(entity(slots, number)));
             }
         });

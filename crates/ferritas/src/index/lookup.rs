@@ -171,8 +171,7 @@ impl<C> Iterator for Lookup<'_, C> {
                 self.len -= 1;
                 return Some(entity(self.slots, number).typed());
             }
-            let span = self.spans.next()?;
-            self.current = ones(span.word as usize, span.mask);
+            self.current = self.spans.next()?.into_iter();
         }
     }
 

@@ -63,7 +63,7 @@ impl<K: Ord + Clone + Send + Sync + 'static> AnyTable for OrderedTable<K> {
     }
 
     fn commit(&mut self, numbers: &[usize], _: &Slots) {
-        self.buckets.commit(numbers, &mut |_, _, _| ());
+        self.buckets.commit_shared(numbers);
     }
 
     fn tidy(&mut self) {

@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 use super::table::{AnyTable, Holder, UNBORN, Values, entity};
 use super::tagged::TaggedTable;
 use crate::matching::Pattern;
-use crate::schema::{RawEntity, RawSchema};
+use crate::schema::{ComponentInfo, ComponentRef, RawEntity, RawSchema};
 use crate::storage::{Slot, Slots, Storage};
 use crate::util::DeferredPanic;
 use crate::util::prelude::*;
@@ -63,13 +63,16 @@ impl IndexEntry {
 
     fn commit(&mut self, slots: &Slots) {
         self.table.commit(&self.pending, slots);
-        self.last_revision += 1;
-        for &number in &self.pending {
-            if number >= self.revisions.len() {
-                self.revisions.resize(number + 1, 0);
-            }
-            self.revisions[number] = self.last_revision;
+        (0..self.pending.len()).for_each(|at| self.revise(self.pending[at]));
+    }
+
+    #[inline]
+    fn revise(&mut self, number: usize) {
+        if number >= self.revisions.len() {
+            self.revisions.resize(number + 1, 0);
         }
+        self.last_revision += 1;
+        self.revisions[number] = self.last_revision;
     }
 
     fn tidy(&mut self) {
@@ -137,6 +140,32 @@ impl Indices {
     #[inline]
     pub(crate) fn depend_on(&self, column: usize) -> bool {
         !self.by_column[column].is_empty()
+    }
+
+    /// Whether a component declares one index, and no other depends on it.
+    pub(crate) fn has_only_its_own(&self, info: &ComponentInfo) -> bool {
+        info.indices.len() == 1 && self.by_column[info.index()].len() == 1
+    }
+
+    /// Prepares, checks and commits a new value for one entity, in a column that [has only its own
+    /// index](Self::has_only_its_own). `end_rekey` must follow, unless it panics or returns false for a clash of keys.
+    #[inline]
+    pub(crate) fn rekey(&mut self, column: usize, number: usize, value: ComponentRef<'_>, slots: &Slots) -> bool {
+        let index = &mut self.list[self.by_column[column][0]];
+        // With one key, all user code has run before the table has anything to tidy.
+        index.table.prepare(Some(&|_| Some(value)));
+        if index.primary && index.table.conflict(&[number]).is_some() {
+            index.table.tidy();
+            return false;
+        }
+        index.table.commit(&[number], slots);
+        index.revise(number);
+        true
+    }
+
+    #[inline]
+    pub(crate) fn end_rekey(&mut self, column: usize) {
+        self.list[self.by_column[column][0]].table.tidy();
     }
 
     /// Fills an index whose keys are computed from the members of `pattern`, and returns its position.

@@ -28,10 +28,11 @@ impl<C> Found<C> {
         let (mut unsorted, mut numbers, mut ranks) =
             ([Entity::DANGLING; INLINE], [0; INLINE], [[0; LANES]; INLINE / LANES]);
         for (at, &entity) in entities.iter().enumerate() {
-            (unsorted[at], numbers[at]) = (entity, entity.raw.number() as u32);
+            // SSE2 compares only signed numbers.
+            (unsorted[at], numbers[at]) = (entity, i32::MIN.wrapping_add_unsigned(entity.raw.number() as u32));
         }
         for (ranks, own) in ranks.iter_mut().zip(numbers.as_chunks::<LANES>().0).take(len.div_ceil(LANES)) {
-            let count = |below: [u32; LANES], other: &u32| {
+            let count = |below: [u32; LANES], other: &i32| {
                 core::array::from_fn(|lane| below[lane] + u32::from(*other < own[lane]))
             };
             *ranks = numbers[..len].iter().fold([0; LANES], count);

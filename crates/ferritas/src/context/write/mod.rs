@@ -9,6 +9,7 @@ mod change;
 mod in_place;
 mod lifecycle;
 mod path;
+mod rekey;
 mod single;
 #[cfg(feature = "persist")]
 mod together;

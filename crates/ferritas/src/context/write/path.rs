@@ -10,6 +10,8 @@ use crate::util::hints::rarely;
 // How closely something is watched, as bits that are combined with `|`. Zero is not at all.
 const RECORDED: u8 = 1;
 const GENERAL: u8 = 2;
+/// As `GENERAL`, but only for the one index that the component declares; see `rekey`.
+const INDEXED: u8 = 16;
 // These two are in `Core::alert`, and so count for every column.
 pub(super) const UNREPORTED: u8 = 4;
 const ENTITY_HANDLERS: u8 = 8;
@@ -56,6 +58,16 @@ impl Core {
         None
     }
 
+    /// Whether `slot` has a value in `column` that can be replaced without the general path, though it is indexed.
+    #[inline]
+    pub(super) fn can_rekey(&self, column: usize, slot: Slot) -> bool {
+        let column = self.storage.column(column);
+        column.watch == INDEXED
+            && column.has(slot)
+            && self.path_at(0, slot) == Path::Direct
+            && !self.drop_queue.is_waiting()
+    }
+
     /// All that a change on the [recorded](Path::Recorded) path needs once it is made.
     #[inline(always)]
     pub(in crate::context) fn record(&mut self, entity: RawEntity, slot: Slot, column: usize, effect: Effect) {
@@ -84,9 +96,12 @@ impl Core {
     pub(in crate::context) fn update_watch(&mut self, column: usize) {
         let info = self.schema().components.get(column);
         let general = self.observers.needs_general_path(column)
-            || self.indices.depend_on(column)
             || info.map_or_else(|| self.handlers_mut().watch_context(), |info| info.is_unique() || info.is_relation());
-        let watch = if general { GENERAL } else { u8::from(self.observers.is_recorded(column)) * RECORDED };
+        let watch = match (general, self.indices.depend_on(column)) {
+            (false, false) => u8::from(self.observers.is_recorded(column)) * RECORDED,
+            (false, true) if info.is_some_and(|info| self.indices.has_only_its_own(info)) => INDEXED,
+            _ => GENERAL,
+        };
         match info {
             Some(_) => self.storage.set_watch(column, watch),
             None => self.lifecycle = watch,
