@@ -54,12 +54,13 @@ fn a_scene_within_a_scene_unloads_by_itself_or_with_the_outer_one() {
 #[test]
 fn a_loaded_scene_can_be_unloaded_after_a_rollback_or_a_load() {
     let (mut game, prefabs) = (Context::new(), loaded(UNITS));
-    let mut timeline = ferritas::timeline::Timeline::new(&mut game);
+    let mut timeline = ferritas::timeline::Timeline::new(&mut game).with_checksums();
     let map = prefabs.spawn(&mut game, "map");
     let (frame, snapshot) = (timeline.commit(&mut game), game.snapshot());
-    assert_eq!(timeline.checksum(frame), game.checksum());
+    assert_eq!(timeline.checksum(frame), Some(game.checksum()));
     let mut saved = Context::<Game>::new();
-    saved.load_bytes(&game.to_bytes().unwrap()).unwrap();
+    let options = ferritas::save::Options::new();
+    options.load_bytes(&mut saved, &options.to_bytes(&game).unwrap()).unwrap();
 
     let unload = |game: &mut Context<Game>| {
         assert_eq!(game.len(), 10);
@@ -78,11 +79,11 @@ fn a_loaded_scene_can_be_unloaded_after_a_rollback_or_a_load() {
 #[test]
 fn the_timeline_sees_what_the_fast_path_spawns() {
     let (mut game, prefabs) = (Context::new(), loaded("{ it: { Frozen: {}, Label: 'a', Speed: 1 } }"));
-    let mut timeline = ferritas::timeline::Timeline::new(&mut game);
+    let mut timeline = ferritas::timeline::Timeline::new(&mut game).with_checksums();
     let start = timeline.commit(&mut game);
     prefabs.spawn(&mut game, "it");
     let frame = timeline.commit(&mut game);
-    assert_eq!(timeline.checksum(frame), game.checksum());
+    assert_eq!(timeline.checksum(frame), Some(game.checksum()));
     timeline.seek(&mut game, start);
     assert_eq!(game.read::<&Speed>().count(), 0);
 }
