@@ -43,6 +43,8 @@ pub use contexts::{AnyContext, Contexts, Includes, IsContext, StateField, Visito
 pub use copy::CopyComponents;
 pub use entity_ref::{EntityMut, EntityRef};
 pub(crate) use events::EditLog;
+#[cfg(feature = "persist")]
+pub(crate) use events::{Action, TickEdit, TickEdits};
 pub use events::{Batch, Collector, CollectorId, Edits, Event, Inbox, Listen, On, Trigger};
 pub use fields::{FieldList, FieldType, Fields};
 pub use groups::Members;
@@ -56,7 +58,7 @@ pub(crate) use relations::propagate;
 #[cfg(feature = "std")]
 pub use shared::Shared;
 #[cfg(feature = "persist")]
-pub(crate) use state::{CollectorState, Label, Pending, pair};
+pub(crate) use state::{CollectorState, Label, Owner, Pending, pair};
 pub(crate) use state::{ContextState, FrameRecord, History};
 pub use untyped::Core;
 #[cfg(feature = "persist")]

@@ -35,7 +35,7 @@ fn encode<'a>(value: &impl Serialize) -> Result<SavedValue<'a>, Error> {
 }
 
 impl<'a> OldSave<'_, 'a> {
-    /// Replaces each value of a component, also those that collectors keep.
+    /// Replaces each value of a component, also those that collectors keep and that wait in the inbox.
     pub fn convert<Old: DeserializeOwned, New: Serialize>(
         &mut self,
         context: &str,
@@ -52,6 +52,8 @@ impl<'a> OldSave<'_, 'a> {
             let mut values = entity.components.iter_mut().filter(|(id, _)| is_wanted(*id));
             values.try_for_each(|(_, value)| replace(value)).map_err(|error| error.within(entity.place(context)))?;
         }
+        let queued = saved.inbox.iter_mut().flat_map(|edit| &mut edit.values);
+        queued.filter(|(id, _)| is_wanted(*id)).try_for_each(|(_, value)| replace(value))?;
         let kept = saved.collectors.iter_mut().flat_map(|collector| &mut collector.kept);
         let records = kept.filter(|kept| is_wanted(kept.component)).flat_map(|kept| &mut kept.records);
         records.flat_map(|(_, values)| values).flatten().try_for_each(replace)

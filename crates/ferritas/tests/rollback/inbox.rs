@@ -1,4 +1,6 @@
 use ferritas::prelude::*;
+use ferritas::save::{self, Format, Options};
+use ferritas::timeline::Timeline;
 use ferritas::{ErrorKind, Inbox};
 
 use crate::support::*;
@@ -34,6 +36,7 @@ fn what_a_system_has_queued_comes_back_with_a_restore_to_just_after_it() {
         assert_eq!(health_after(2, &mut systems, &mut world), 90);
         world.restore(&after);
     }
+    world.restore(&after.clone());
     assert_eq!(health_after(2, &mut systems, &mut world), 90);
 }
 
@@ -44,6 +47,28 @@ fn what_a_system_has_queued_goes_with_a_restore_to_before_it() {
     systems.tick(&mut world);
     world.restore(&before);
     assert_eq!(health_after(3, &mut systems, &mut world), 90);
+}
+
+#[test]
+fn what_a_system_has_queued_is_in_each_frame_of_a_timeline() {
+    let (mut world, mut systems) = ambush();
+    let mut timeline = Timeline::new(&mut world);
+    systems.tick(&mut world);
+    timeline.commit(&mut world);
+    for frame in [0, 1, 1, 0] {
+        timeline.seek(&mut world, frame);
+        assert_eq!(health_after(3, &mut systems, &mut world), 90);
+    }
+}
+
+#[test]
+fn what_a_system_has_queued_is_saved() {
+    for format in [Format::Json, Format::Binary] {
+        let ((mut world, mut systems), (mut copy, mut other_systems)) = (ambush(), ambush());
+        systems.tick(&mut world);
+        Options::new().read(&mut copy, saved(&world, format).as_slice()).unwrap();
+        assert_eq!(health_after(2, &mut other_systems, &mut copy), 90);
+    }
 }
 
 /// Runs `queue` as a system.
@@ -58,7 +83,7 @@ fn describe(game: &Context<Game>) -> Vec<String> {
 }
 
 #[test]
-fn every_kind_of_edit_has_the_same_effect_from_outside_from_a_system_and_after_a_restore() {
+fn every_kind_of_edit_has_the_same_effect_from_outside_from_a_system_after_a_restore_and_after_a_load() {
     let start = || {
         let mut game = Context::<Game>::new();
         let entities = [0, 1].map(|tag| game.spawn((Tag(tag), Position(0))));
@@ -85,8 +110,10 @@ fn every_kind_of_edit_has_the_same_effect_from_outside_from_a_system_and_after_a
 
     let mut inside = start().0;
     in_tick(&mut inside, queue);
-    let mut copies = [(); 1].map(|()| Context::<Game>::new());
+    let mut copies = [(); 3].map(|()| Context::<Game>::new());
     copies[0].restore(&inside.snapshot());
+    Options::new().read(&mut copies[1], saved(&inside, Format::Json).as_slice()).unwrap();
+    Options::new().read(&mut copies[2], saved(&inside, Format::Binary).as_slice()).unwrap();
     for mut game in copies.into_iter().chain([inside]) {
         game.apply_inbox();
         assert!(game.diff(&outside).is_empty(), "{}", game.diff(&outside));
@@ -122,15 +149,18 @@ fn edits_of_systems_and_of_others_run_in_the_order_queued() {
 }
 
 #[test]
-fn a_closure_that_a_system_has_queued_runs_but_a_restore_says_that_it_lacks_it() {
+fn a_closure_that_a_system_has_queued_runs_but_a_restore_and_a_save_say_that_they_lack_it() {
     let mut game = Context::<Game>::new();
     let (hero, before) = (game.spawn(Health(100)), game.snapshot());
     let queue = move |inbox: Inbox<Game>| inbox.modify(hero, |health: &mut Health| health.0 -= 10);
     in_tick(&mut game, queue);
 
-    let error = game.try_restore(&game.snapshot()).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::QueuedClosure);
-    assert!(error.to_string().contains("inbox.rs:"), "{error}");
+    let (restore, save) = (game.try_restore(&game.snapshot()), Options::new().write(&game, Vec::new()));
+    let (restore, save) = (restore.unwrap_err(), save.unwrap_err());
+    assert_eq!((restore.kind(), save.kind()), (ErrorKind::QueuedClosure, save::ErrorKind::Unsavable));
+    for text in [restore.to_string(), save.to_string()] {
+        assert!(text.contains("queued a closure in the inbox, at ") && text.contains("inbox.rs:"), "{text}");
+    }
 
     game.restore(&before);
     in_tick(&mut game, queue);
@@ -193,4 +223,40 @@ fn a_system_that_queues_in_every_frame_allocates_nothing_nor_does_a_snapshot_of_
     };
     (0..6).for_each(|_| frame());
     assert_eq!(allocation_counter::measure(frame).count_total, 0);
+}
+
+/// Loads a save whose inbox is `edits`, applies that, and describes the result.
+fn load_inbox(edits: &str, options: &Options) -> Result<Vec<String>, save::Error> {
+    let entities = r#"[{"id": "0v1", "components": {}}]"#;
+    let file = format!(r#"{{"ferritas": 2, "contexts": {{"Game": {{"entities": {entities}, "inbox": [{edits}]}}}}}}"#);
+    let mut game = Context::<Game>::new();
+    options.load_bytes(&mut game, file.as_bytes())?;
+    game.apply_inbox();
+    Ok(describe(&game))
+}
+
+#[test]
+fn a_saved_edit_that_makes_no_sense_is_refused() {
+    for edit in [
+        r#"{"edit": "explode", "id": "0v1"}"#,
+        r#"{"edit": "add", "id": "0v1"}"#,
+        r#"{"edit": "add", "id": "0v1", "components": {"Tag": 1, "Health": 1}}"#,
+        r#"{"edit": "set", "id": "0v1", "component": "Health"}"#,
+        r#"{"edit": "destroy"}"#,
+        r#"{"id": "0v1"}"#,
+    ] {
+        assert_eq!(load_inbox(edit, &Options::new()).unwrap_err().kind(), save::ErrorKind::Malformed, "{edit}");
+    }
+}
+
+#[test]
+fn saved_edits_are_migrated_and_lose_the_components_that_are_skipped() {
+    let edits = r#"{"edit": "add", "id": "0v1", "components": {"Gone": 1}},
+        {"edit": "remove", "id": "0v1", "component": "Gone"},
+        {"edit": "spawn", "components": {"Gone": 1, "Health": "many"}}"#;
+    let options =
+        Options::new().version(1).migration(1, |old| old.convert("Game", "Health", |text: String| text.len()));
+    assert_eq!(load_inbox(edits, &options).unwrap_err().kind(), save::ErrorKind::UnknownComponent);
+    let loaded = load_inbox(edits, &options.skip_unknown_components(true)).unwrap();
+    assert_eq!(loaded, ["Game entity 0 []", "Game entity 1 [Health(4)]"]);
 }

@@ -64,3 +64,21 @@ fn another_instance_gets_only_what_systems_retained() {
     other.restore(&game.snapshot());
     assert_eq!(owners(&other, hero), ["quest"]);
 }
+
+#[test]
+fn a_save_has_what_systems_retained_in_order_also_of_the_dead() {
+    use ferritas::save::{Format, Options};
+
+    let mut game = Context::<Game>::new();
+    let hero = game.spawn(Health(1));
+    game.retain(hero, "camera");
+    tick(&mut game, move |game| {
+        ["quest", "boss"].into_iter().for_each(|owner| game.retain(hero, owner));
+        game.destroy(hero);
+    });
+    for format in [Format::Json, Format::Binary] {
+        let mut copy = Context::<Game>::new();
+        Options::new().load_bytes(&mut copy, &Options::new().format(format).to_bytes(&game).unwrap()).unwrap();
+        assert_eq!((owners(&copy, hero), copy.retained_entities()), (vec!["quest", "boss"], vec![hero]));
+    }
+}

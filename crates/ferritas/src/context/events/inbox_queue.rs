@@ -7,7 +7,7 @@ use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::queue::{ClosurePool, Ticket};
-use super::tick_edits::{EditPool, TickEdit, TickEdits};
+use super::tick_edits::{EditPool, Gap, TickEdit, TickEdits};
 use crate::context::untyped::Core;
 use crate::schema::Error;
 use crate::util::DeferredPanic;
@@ -47,10 +47,16 @@ impl InboxQueue {
 
     fn copy_to(&self, copy: &mut TickEdits) {
         for entry in &self.order {
-            match entry {
-                Entry::Tick(edit) => copy.edits.push(copy.pool.copy(edit)),
-                Entry::Closure { in_tick, .. } => copy.closure = copy.closure.or(*in_tick),
-            }
+            let gap = match entry {
+                Entry::Tick(edit) => {
+                    copy.edits.push(copy.pool.copy(edit));
+                    edit.values()
+                        .find(|value| !value.info().is_cloneable())
+                        .map(|value| Gap::NotClone(value.info().name()))
+                }
+                Entry::Closure { in_tick, .. } => in_tick.map(Gap::Closure),
+            };
+            copy.gap = copy.gap.or(gap);
         }
     }
 
@@ -138,7 +144,7 @@ impl Core {
         outcome.unwrap_or(Ok(()))
     }
 
-    /// Makes `copy` what systems have queued. The simulated components must be `Clone`, `Send` and `Sync`.
+    /// Makes `copy` what systems have queued.
     pub(crate) fn copy_tick_edits(&self, copy: &mut TickEdits) {
         copy.clear();
         lock(&self.inbox.backlog).copy_to(copy);

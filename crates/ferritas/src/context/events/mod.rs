@@ -30,4 +30,6 @@ pub use listen::Listen;
 pub(super) use listeners::Listeners;
 pub(super) use round::ListenerRound;
 pub(crate) use tick_edits::TickEdits;
+#[cfg(feature = "persist")]
+pub(crate) use tick_edits::{Action, TickEdit};
 pub use trigger::Trigger;

@@ -1,5 +1,6 @@
 //! Edits that systems have queued in the inbox, as data. They are state, which a closure cannot be.
 
+use core::fmt;
 use core::panic::Location;
 
 use crate::context::refusal::Verb;
@@ -28,6 +29,29 @@ impl Action {
             Self::Spawn => None,
             Self::Add(entity) | Self::Replace(entity) | Self::Destroy(entity) => Some(entity),
             Self::Set(entity, _) | Self::Remove(entity, _) | Self::RemoveIfPresent(entity, _) => Some(entity),
+        }
+    }
+
+    /// As saves spell it.
+    #[cfg(feature = "persist")]
+    pub(crate) fn verb(self) -> &'static str {
+        match self {
+            Self::Spawn => "spawn",
+            Self::Add(_) => "add",
+            Self::Replace(_) => "replace",
+            Self::Set(..) => "set",
+            Self::Remove(..) => "remove",
+            Self::RemoveIfPresent(..) => "remove_if_present",
+            Self::Destroy(_) => "destroy",
+        }
+    }
+
+    /// The column of an edit that has no value to tell it by.
+    #[cfg(feature = "persist")]
+    pub(crate) fn column(self) -> Option<usize> {
+        match self {
+            Self::Set(_, column) | Self::Remove(_, column) | Self::RemoveIfPresent(_, column) => Some(column),
+            _ => None,
         }
     }
 
@@ -96,7 +120,7 @@ impl EditPool {
         assert!(value.move_to(self.room(edit, info)), "a value is queued under its own component");
     }
 
-    /// Only a context whose simulated components are `Clone` is ever copied.
+    /// The copy lacks values that are not `Clone`.
     pub(super) fn copy(&mut self, edit: &TickEdit) -> TickEdit {
         let mut copy = self.edit(edit.action);
         edit.values().for_each(|value| _ = self.room(&mut copy, value.info()).push_clone(value));
@@ -119,25 +143,35 @@ impl EditPool {
 #[derive(Default)]
 pub(crate) struct TickEdits {
     pub(crate) edits: Vec<TickEdit>,
-    /// Where a system has queued a closure, which is missing here.
-    pub(crate) closure: Option<&'static Location<'static>>,
+    pub(crate) gap: Option<Gap>,
     pub(crate) pool: EditPool,
+}
+
+/// What a system has queued and a copy lacks, so that it cannot be restored or saved.
+#[derive(Clone, Copy)]
+pub(crate) enum Gap {
+    Closure(&'static Location<'static>),
+    /// Only a save meets this, since taking a snapshot would not build.
+    NotClone(&'static str),
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Closure(place) => write!(
+                f,
+                "a system has queued a closure in the inbox, at {place}, and a closure cannot be copied. Queue a value \
+                 with `replace`, or send a message."
+            ),
+            Self::NotClone(name) => write!(f, "a system has queued a {name} in the inbox. Derive `Clone` for it."),
+        }
+    }
 }
 
 impl TickEdits {
     pub(super) fn clear(&mut self) {
-        self.closure = None;
+        self.gap = None;
         self.edits.drain(..).for_each(|edit| self.pool.recycle(edit));
-    }
-
-    /// Why these cannot be restored or saved, if so.
-    pub(crate) fn gap(&self) -> Option<String> {
-        self.closure.map(|place| {
-            format!(
-                "a system has queued a closure in the inbox, at {place}, and a closure cannot be copied. Queue a \
-                 value with `replace`, or send a message."
-            )
-        })
     }
 }
 
@@ -150,7 +184,7 @@ impl Clone for TickEdits {
 
     fn clone_from(&mut self, source: &Self) {
         self.clear();
-        self.closure = source.closure;
+        self.gap = source.gap;
         self.edits.extend(source.edits.iter().map(|edit| self.pool.copy(edit)));
     }
 }

@@ -123,7 +123,7 @@ impl PreparedPending {
 impl Core {
     /// Makes every clone. It fails if pending reactions would be lost. `related` says that `saved` is of this context.
     pub(super) fn prepare_pending(&mut self, saved: &Pending, related: bool) -> Result<(), Error> {
-        if let Some(gap) = saved.inbox.gap() {
+        if let Some(gap) = saved.inbox.gap {
             return Err(Error::new(ErrorKind::QueuedClosure, format!("cannot restore {}: {gap}", self.schema().name)));
         }
         self.inbox.prepare_restore(&saved.inbox);

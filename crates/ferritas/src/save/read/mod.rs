@@ -3,6 +3,7 @@
 mod collectors;
 mod components;
 mod entities;
+mod inbox;
 mod links;
 mod matching;
 mod slots;
@@ -14,8 +15,8 @@ use super::parts::Parts;
 use super::saved::{Saved, SavedContext, SavedValue};
 use super::serializable::{require_components, require_fields};
 use super::{Error, ErrorKind, OldSave, Options};
-use crate::context::{Context, ContextState, Contexts, Core, Includes, StateField, Visitor};
-use crate::schema::Schema;
+use crate::context::{Context, ContextState, Contexts, Core, Includes, Owner, StateField, Visitor};
+use crate::schema::{Entity, Schema};
 use crate::snapshot::{Rewind, Snapshot};
 use crate::util::prelude::*;
 use components::Components;
@@ -111,7 +112,14 @@ fn read_context(
             let index = components.get(id)?.map(|info| info.index());
             state.pending.unreported.extend(index.filter(|index| !state.pending.unreported.contains(index)));
         }
-        Ok(())
+        saved.inbox.iter().try_for_each(|edit| inbox::read(edit, &mut state.pending.inbox, &components))?;
+        let Some(retains) = saved.retains else { return Ok(()) };
+        retains.each_item(|node| {
+            let (entity, owner): (Entity<()>, String) = node.parse()?;
+            // Each goes after the owners that the entity has by then.
+            state.pending.retains.0.push((entity.raw, usize::MAX, Owner::new(owner.into(), true)));
+            Ok(())
+        })
     };
     fill().map_err(|error: Error| error.or_within(format_args!("context {}", core.schema().name)))?;
     Ok(state)

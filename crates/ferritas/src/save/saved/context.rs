@@ -5,13 +5,15 @@ use crate::save::Error;
 use crate::save::document::Node;
 use crate::util::prelude::*;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 12] = [
     "entities",
     "components",
     "names",
     "order",
     "collectors",
     "unsettled",
+    "retains",
+    "inbox",
     "start_index",
     "next_index",
     "generations",
@@ -22,8 +24,20 @@ impl<'a> SavedContext<'a> {
     pub(super) fn parse(name: Name<'a>, node: Node<'a>) -> Result<Self, Error> {
         let kind = name.text.clone();
         let in_context = |error: Error| error.or_within(format_args!("context {kind}"));
-        let [entities, table, names, order, collectors, unsettled, start_index, next_index, generations, layout] =
-            node.fields(KEYS).map_err(in_context)?;
+        let [
+            entities,
+            table,
+            names,
+            order,
+            collectors,
+            unsettled,
+            retains,
+            inbox,
+            start_index,
+            next_index,
+            generations,
+            layout,
+        ] = node.fields(KEYS).map_err(in_context)?;
         let mut saved = Self {
             name,
             components: ComponentNames::default(),
@@ -32,6 +46,8 @@ impl<'a> SavedContext<'a> {
             collectors: Vec::new(),
             unsettled: Vec::new(),
             order: Vec::new(),
+            inbox: Vec::new(),
+            retains,
             start_index,
             next_index,
             generations,
@@ -43,6 +59,7 @@ impl<'a> SavedContext<'a> {
                 order.each_entry(|name, lists| saved.components.read(name).map(|id| saved.order.push((id, lists))))?;
             }
             collectors.map_or(Ok(()), |list| list.each_item(|collector| saved.parse_collector(collector)))?;
+            inbox.map_or(Ok(()), |list| list.each_item(|edit| saved.parse_edit(edit)))?;
             let Some(unsettled) = unsettled else { return Ok(()) };
             unsettled.each_item(|name| saved.components.read(name).map(|id| saved.unsettled.push(id)))
         };

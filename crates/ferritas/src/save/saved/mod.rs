@@ -5,12 +5,14 @@
 mod collectors;
 mod context;
 mod entities;
+mod inbox;
 mod names;
 
 use core::any::Any;
 
 pub(super) use collectors::{SavedCollector, SavedKept};
 pub(super) use entities::{PackedColumn, SavedEntity};
+pub(super) use inbox::SavedEdit;
 pub(super) use names::{ComponentId, ComponentNames, Name};
 use serde::de::DeserializeOwned;
 
@@ -59,7 +61,9 @@ pub(super) struct SavedContext<'a> {
     pub(super) unsettled: Vec<ComponentId>,
     /// For a relation, the sources of its targets.
     pub(super) order: Vec<(ComponentId, Node<'a>)>,
+    pub(super) inbox: Vec<SavedEdit<'a>>,
     // The rest names no component, and so is left for `read` to parse.
+    pub(super) retains: Option<Node<'a>>,
     pub(super) start_index: Option<Node<'a>>,
     pub(super) next_index: Option<Node<'a>>,
     pub(super) generations: Option<Node<'a>>,

@@ -1,10 +1,10 @@
 //! Writing what has happened and has yet to be reacted to.
 
 use super::LINES;
-use crate::context::{CollectorState, Pending};
+use crate::context::{CollectorState, Pending, TickEdit, TickEdits};
 use crate::observe::Kept;
-use crate::save::Error;
 use crate::save::document::{Style, Writer};
+use crate::save::{Error, ErrorKind};
 use crate::schema::{Entity, RawSchema};
 use crate::util::prelude::*;
 
@@ -20,7 +20,36 @@ pub(super) fn write(pending: &Pending, schema: &RawSchema, out: &mut Writer) -> 
     if !unsettled.is_empty() {
         out.key("unsettled").plain(unsettled);
     }
-    Ok(())
+    let mut retains = pending.retains.0.iter().filter(|(.., owner)| owner.by_system).peekable();
+    if retains.peek().is_some() {
+        out.key("retains").array(LINES, |out| {
+            retains.for_each(|(entity, _, owner)| out.plain((entity.typed::<()>(), &owner.name)));
+        });
+    }
+    write_inbox(&pending.inbox, schema, out).map_err(|error| error.within(format_args!("the inbox of {}", schema.name)))
+}
+
+fn write_inbox(inbox: &TickEdits, schema: &RawSchema, out: &mut Writer) -> Result<(), Error> {
+    if let Some(gap) = inbox.gap {
+        return Err(Error::new(ErrorKind::Unsavable, gap));
+    }
+    if inbox.edits.is_empty() {
+        return Ok(());
+    }
+    out.key("inbox").array(LINES, |out| {
+        inbox.edits.iter().try_for_each(|edit| out.object(Style::Inline, |out| write_edit(edit, schema, out)))
+    })
+}
+
+fn write_edit(edit: &TickEdit, schema: &RawSchema, out: &mut Writer) -> Result<(), Error> {
+    out.key("edit").plain(edit.action.verb());
+    edit.action.entity().into_iter().for_each(|entity| out.key("id").plain(entity.typed::<()>()));
+    edit.action.column().into_iter().for_each(|column| out.key("component").plain(schema.components[column].name()));
+    if edit.values().next().is_none() {
+        return Ok(());
+    }
+    out.key("components")
+        .object(Style::Inline, |out| edit.values().try_for_each(|value| out.key(value.info().name()).component(value)))
 }
 
 fn write_collector(collector: &CollectorState, out: &mut Writer) -> Result<(), Error> {
