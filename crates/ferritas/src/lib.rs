@@ -70,7 +70,7 @@ mod observe;
 #[cfg(feature = "persist")]
 pub mod prefab;
 mod relation;
-#[cfg(feature = "serde")]
+#[cfg(feature = "persist")]
 pub mod replay;
 #[cfg(feature = "persist")]
 pub mod save;

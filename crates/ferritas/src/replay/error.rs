@@ -45,6 +45,7 @@ impl Error {
         Self { kind, frame: None, text: reason.to_string() }
     }
 
+    #[cfg(feature = "std")]
     pub(super) fn io(cause: std::io::Error) -> Self {
         Self::new(ErrorKind::Io, cause)
     }

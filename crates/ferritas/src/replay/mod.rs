@@ -20,18 +20,22 @@
 //! }
 //! let file = recorder.finish()?;
 //!
-//! let mut replay = Replay::read(file.as_slice(), "coins 1.0", &mut game)?;
+//! let mut replay = Replay::from_bytes(file, "coins 1.0", &mut game)?;
 //! replay.seek(&mut game, 2, advance)?;
 //! assert_eq!(game.len(), 2);
 //! # Ok::<(), ferritas::replay::Error>(())
 //! ```
 
 mod error;
+#[cfg(feature = "std")]
+mod file;
 mod format;
 mod keyframes;
 mod player;
 mod recorder;
+mod sink;
 
 pub use error::{Error, ErrorKind};
 pub use player::Replay;
 pub use recorder::Recorder;
+pub use sink::Sink;

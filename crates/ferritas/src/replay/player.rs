@@ -3,9 +3,6 @@
 use core::fmt;
 use core::marker::PhantomData;
 use core::ops::Range;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
@@ -34,34 +31,18 @@ pub struct Replay<W, I> {
 }
 
 impl<W: Contexts, I: DeserializeOwned> Replay<W, I> {
-    /// Reads the file at `path`, and loads its frame 0 into `world`, whose systems must be built and initialized as for
-    /// [`Persist::load`].
+    /// Takes a recording, and loads its frame 0 into `world`, whose systems must be built and initialized as for any
+    /// [load](crate::save).
     ///
     /// # Errors
     ///
     /// If it is no replay, is damaged, or was recorded under another name than `game`. Nothing has changed then.
-    pub fn open(path: impl AsRef<Path>, game: &str, world: &mut W) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let mut open = || {
-            let file = File::open(path).map_err(Error::io)?;
-            if file.metadata().map_err(Error::io)?.len() > format::MAX_BYTES as u64 {
-                return Err(format::too_large());
-            }
-            Self::start(file, game, world)
-        };
-        open().map_err(|error| error.attempting(format_args!("play {}", path.display())))
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>, game: &str, world: &mut W) -> Result<Self, Error> {
+        Self::start(bytes.into(), game, world).map_err(|error| error.attempting("play the replay"))
     }
 
-    /// Like [`open`](Self::open), from any reader.
-    pub fn read(reader: impl Read, game: &str, world: &mut W) -> Result<Self, Error> {
-        Self::start(reader, game, world).map_err(|error| error.attempting("play the replay"))
-    }
-
-    fn start(mut reader: impl Read, game: &str, world: &mut W) -> Result<Self, Error> {
-        let mut file = Vec::new();
-        reader.by_ref().take(format::PREAMBLE_BYTES as u64).read_to_end(&mut file).map_err(Error::io)?;
+    pub(super) fn start(file: Vec<u8>, game: &str, world: &mut W) -> Result<Self, Error> {
         format::check_preamble(&file)?;
-        reader.take(format::MAX_BYTES as u64).read_to_end(&mut file).map_err(Error::io)?;
         if file.len() > format::MAX_BYTES {
             return Err(format::too_large());
         }
@@ -70,7 +51,9 @@ impl<W: Contexts, I: DeserializeOwned> Replay<W, I> {
             let reason = format!("it is of {:?}, and this is {game:?}.", quote(&file, &layout.game));
             return Err(Error::new(ErrorKind::OtherGame, reason));
         }
-        Options::new().read(world, &file[layout.start.clone()]).map_err(|error| Error::new(ErrorKind::Start, error))?;
+        Options::new()
+            .load_bytes(world, &file[layout.start.clone()])
+            .map_err(|error| Error::new(ErrorKind::Start, error))?;
         let keyframes = Keyframes::new(world, layout.frames.len() as u64);
         Ok(Self { file, layout, frame: 0, keyframes, input: PhantomData })
     }

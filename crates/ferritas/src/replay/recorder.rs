@@ -2,13 +2,10 @@
 
 use core::fmt;
 use core::marker::PhantomData;
-use std::fs::File;
-use std::io::Write;
-use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Error, ErrorKind, format};
+use super::{Error, ErrorKind, Sink, format};
 use crate::context::Contexts;
 use crate::encoding::Encoder;
 use crate::save::Options;
@@ -17,7 +14,7 @@ use crate::util::prelude::*;
 /// Writes a replay: a world's state, and then the input `I` of each frame with the checksum that it led to.
 ///
 /// Each frame is written at once, so after a crash the file plays up to the last one.
-pub struct Recorder<I: ?Sized, Out = File> {
+pub struct Recorder<I: ?Sized, Out> {
     /// `None` once a write has failed, since half a record may stand at its end.
     out: Option<Out>,
     written: usize,
@@ -27,25 +24,16 @@ pub struct Recorder<I: ?Sized, Out = File> {
     input: PhantomData<fn(&I)>,
 }
 
-impl<I: Serialize + ?Sized> Recorder<I> {
-    /// Starts a file, in place of any other at `path`, with the present state of `world` as frame 0.
+impl<I: Serialize + ?Sized, Out: Sink> Recorder<I, Out> {
+    /// Starts a recording in `out`, with the present state of `world` as frame 0.
     ///
     /// `game` names the game and the version of its rules and data, as in `"skirmish 1.2"`. Playing needs the same.
-    pub fn create(path: impl AsRef<Path>, game: &str, world: &impl Contexts) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let started = head(game, world).and_then(|head| Self::start(File::create(path).map_err(Error::io)?, &head));
-        started.map_err(|error| error.attempting(format_args!("record to {}", path.display())))
-    }
-}
-
-impl<I: Serialize + ?Sized, Out: Write> Recorder<I, Out> {
-    /// Like [`create`](Recorder::create), to any writer.
     pub fn new(out: Out, game: &str, world: &impl Contexts) -> Result<Self, Error> {
         head(game, world).and_then(|head| Self::start(out, &head)).map_err(|error| error.attempting("record a replay"))
     }
 
-    fn start(mut out: Out, head: &[u8]) -> Result<Self, Error> {
-        out.write_all(head).and_then(|()| out.flush()).map_err(Error::io)?;
+    pub(super) fn start(mut out: Out, head: &[u8]) -> Result<Self, Error> {
+        out.put(head)?;
         let (content, record) = Default::default();
         Ok(Self { out: Some(out), written: head.len(), frames: 0, content, record, input: PhantomData })
     }
@@ -70,23 +58,22 @@ impl<I: Serialize + ?Sized, Out: Write> Recorder<I, Out> {
         Ok(())
     }
 
-    /// Marks the replay as [finished](super::Replay::is_finished), and returns the writer.
+    /// Marks the replay as [finished](super::Replay::is_finished), and returns what it was written to.
     pub fn finish(self) -> Result<Out, Error> {
         write(self.out, format::END).map_err(|error| error.attempting("finish the replay"))
     }
 }
 
-fn write<Out: Write>(out: Option<Out>, bytes: &[u8]) -> Result<Out, Error> {
+fn write<Out: Sink>(out: Option<Out>, bytes: &[u8]) -> Result<Out, Error> {
     let mut out =
         out.ok_or_else(|| Error::new(ErrorKind::Io, "an earlier write failed. The frames before it play."))?;
-    out.write_all(bytes).and_then(|()| out.flush()).map_err(Error::io)?;
+    out.put(bytes)?;
     Ok(out)
 }
 
 /// All that comes before the first frame.
-fn head(game: &str, world: &impl Contexts) -> Result<Vec<u8>, Error> {
-    let mut start = Vec::new();
-    Options::new().write(world, &mut start).map_err(|error| Error::new(ErrorKind::Start, error))?;
+pub(super) fn head(game: &str, world: &impl Contexts) -> Result<Vec<u8>, Error> {
+    let start = Options::new().to_bytes(world).map_err(|error| Error::new(ErrorKind::Start, error))?;
     let mut head = format::preamble();
     for content in [game.as_bytes(), format::LIBRARY.as_bytes(), &start] {
         format::push_record(&mut head, 0, content)?;

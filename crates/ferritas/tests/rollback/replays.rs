@@ -31,7 +31,7 @@ fn recorded(frames: i32) -> (Vec<u8>, Vec<u64>) {
 
 fn open(file: &[u8]) -> Result<(Replay<World, i32>, World), Error> {
     let mut world = World::default();
-    Ok((Replay::read(file, GAME, &mut world)?, world))
+    Ok((Replay::from_bytes(file, GAME, &mut world)?, world))
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn damage_in_the_middle_of_an_unfinished_file_is_not_taken_for_a_cut() {
 #[test]
 fn a_file_of_another_game_version_or_kind_says_so_and_changes_nothing() {
     let (file, mut world) = (recorded(1).0, World::default());
-    let mut refusal = |file: &[u8], game| Replay::<_, i32>::read(file, game, &mut world).unwrap_err().to_string();
+    let mut refusal = |file: &[u8], game| Replay::<_, i32>::from_bytes(file, game, &mut world).unwrap_err().to_string();
     assert_eq!(refusal(&file, "walk 1.1"), r#"cannot play the replay: it is of "walk 1.0", and this is "walk 1.1"."#);
     assert_eq!(refusal(b"", GAME), "cannot play the replay: it is empty.");
     assert_eq!(refusal(b"{\"ferritas\": 1}", GAME), "cannot play the replay: it is no replay.");
@@ -140,7 +140,7 @@ fn a_file_of_another_game_version_or_kind_says_so_and_changes_nothing() {
 #[test]
 fn an_input_of_another_type_is_an_error_that_names_its_frame() {
     let mut world = World::default();
-    let mut replay = Replay::<_, String>::read(recorded(1).0.as_slice(), GAME, &mut world).unwrap();
+    let mut replay = Replay::<_, String>::from_bytes(recorded(1).0, GAME, &mut world).unwrap();
     let error = replay.step(&mut world, |_, _| ()).unwrap_err();
     assert_eq!((error.kind(), error.frame(), replay.frame()), (ErrorKind::Input, Some(1), 0));
 }
