@@ -82,6 +82,7 @@ mod storage;
 mod system;
 pub mod timeline;
 mod util;
+pub mod view;
 
 #[cfg(feature = "std")]
 pub use context::Shared;

@@ -113,6 +113,17 @@ impl<T> Messages<T> {
         self.old = self.queue.len() - done;
         self.queue.drain(..done);
     }
+
+    /// How many messages were ever sent.
+    pub(crate) fn sent(&self) -> u64 {
+        self.dropped.wrapping_add(self.queue.len() as u64)
+    }
+
+    /// What is kept of the messages after the first `count` ever sent.
+    pub(crate) fn sent_after(&self, count: u64) -> &[T] {
+        let first = usize::try_from(count.saturating_sub(self.dropped)).unwrap_or(usize::MAX);
+        self.queue.get(first..).unwrap_or_default()
+    }
 }
 
 impl<T> Default for Messages<T> {

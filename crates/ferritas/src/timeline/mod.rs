@@ -262,7 +262,6 @@ impl<W: Contexts> Timeline<W> {
         Ok(Snapshot::from_parts(parts))
     }
 
-    #[allow(dead_code)]
     pub(crate) fn observe(&mut self, observer: Observer<W>) {
         self.observers.push(observer);
     }

@@ -1,7 +1,9 @@
 //! What a game that rolls back is built from: messages, views, the sync test and replays.
 #![cfg(feature = "serde")]
 
+mod entity_views;
 mod inbox;
 mod messages;
 mod replays;
 mod support;
+mod view_events;

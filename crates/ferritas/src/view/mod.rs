@@ -1,0 +1,23 @@
+//! Showing a world that rolls back: [`ViewEvents`] for what happens, and [`EntityViews`] for what exists.
+//!
+//! Both follow a [`Timeline`](crate::timeline::Timeline), and are updated once for each frame that is drawn, however
+//! many were simulated. Neither is part of the simulated state.
+
+mod components;
+mod entities;
+mod events;
+mod pairing;
+mod presenter;
+mod replayed;
+
+use core::hash::{BuildHasher, Hash};
+
+pub use components::ViewComponents;
+pub use entities::EntityViews;
+pub use events::{EventId, Status, ViewEvent, ViewEvents};
+pub use presenter::{Change, Presenter};
+
+/// Stands in for a key of any type. Two keys are taken to be equal if these are, as two states are by their checksums.
+fn fingerprint(key: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(key)
+}
