@@ -79,6 +79,8 @@ mod snapshot;
 pub mod spatial;
 pub mod stage;
 mod storage;
+#[cfg(feature = "persist")]
+pub mod sync_test;
 mod system;
 pub mod timeline;
 mod util;

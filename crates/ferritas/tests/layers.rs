@@ -7,7 +7,7 @@ use std::path::Path;
 /// The library's top-level modules. Each may import only from those before it.
 const LAYERS: &str = "
     util encoding schema storage matching fetch index observe context
-    spatial message relation system stage snapshot save timeline view replay prefab inspect macros";
+    spatial message relation system stage snapshot save timeline view sync_test replay prefab inspect macros";
 
 /// The files of these may know each other: those of `context` are the parts of one type, and the serializers of
 /// `encoding` call each other as values nest.

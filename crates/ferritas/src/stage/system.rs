@@ -15,7 +15,7 @@ use super::usage::{Extent, Mode, Usage};
 use super::waves::Waves;
 use crate::context::{Collector, Context, Contexts, Fields, Includes, Trigger, catch_up_all};
 use crate::schema::{Error, OrPanic, Schema};
-use crate::system::{Control, Label, Node, Part, Probe, Reactions, System, if_debugging};
+use crate::system::{Control, Label, MemberStep, Node, Part, Probe, Reactions, System, if_debugging};
 use crate::util::platform::resume_unwind;
 use crate::util::prelude::*;
 use crate::util::threads;
@@ -46,6 +46,8 @@ pub struct Stage<W> {
     threshold: Duration,
     /// How many more runs go one by one without being timed.
     untimed: u32,
+    /// Set while a sync test takes it step by step.
+    only: Option<MemberStep>,
     probe: Weak<Probe>,
     world: PhantomData<fn(&mut W)>,
 }
@@ -54,7 +56,15 @@ impl<W: Contexts> Stage<W> {
     /// A stage without members.
     pub fn new(name: impl Into<String>) -> Self {
         let (waves, probe) = Default::default();
-        Self { name: name.into(), waves, threshold: DEFAULT_THRESHOLD, untimed: 0, probe, world: PhantomData }
+        Self {
+            name: name.into(),
+            waves,
+            threshold: DEFAULT_THRESHOLD,
+            untimed: 0,
+            only: None,
+            probe,
+            world: PhantomData,
+        }
     }
 
     /// Adds a member that runs in every frame. It has the name of its function, unless it is [`named`](super::named).
@@ -183,8 +193,27 @@ fn run_members(waves: &mut Waves, run: &mut Run<'_>, threshold: Duration, untime
         true => RUNS_PER_MEASUREMENT - 1,
         false => *untimed - 1,
     };
+    finish(waves.members_mut(), run);
+}
+
+#[cold]
+fn run_step(members: &mut [Member], run: &mut Run<'_>, step: MemberStep) {
+    let (MemberStep::Call(position) | MemberStep::Edits(position)) = step;
+    let member = &mut members[position];
+    match step {
+        MemberStep::Call(_) => member.run_alone(run),
+        MemberStep::Edits(_) => member.apply_edits(run),
+    }
+    // No more steps follow a panic, and edits must not be left for the next frame.
+    if member.panic.is_some() {
+        finish(members, run);
+    }
+}
+
+/// Applies the members' edits, and ends with the first of their panics.
+fn finish(members: &mut [Member], run: &mut Run<'_>) {
     let mut first_panic = None;
-    for member in waves.members_mut() {
+    for member in members {
         member.apply_edits(run);
         if let Some(panic) = member.panic.take() {
             first_panic.get_or_insert(panic);
@@ -205,7 +234,10 @@ impl<W: Contexts> System<W> for Stage<W> {
         let probe = if_debugging(&mut self.probe);
         let mut run = Run { fields: Fields::default(), probe: probe.as_deref(), timed: false };
         (W::FIELDS.lend)(world, &mut run.fields);
-        run_members(&mut self.waves, &mut run, self.threshold, &mut self.untimed);
+        match self.only {
+            None => run_members(&mut self.waves, &mut run, self.threshold, &mut self.untimed),
+            Some(step) => run_step(self.waves.members_mut(), &mut run, step),
+        }
     }
 
     fn activate(&mut self, world: &mut W) {
@@ -240,6 +272,10 @@ impl<W> Node for Stage<W> {
 
     fn probe(&mut self) -> &mut Weak<Probe> {
         &mut self.probe
+    }
+
+    fn restrict(&mut self, step: Option<MemberStep>) {
+        self.only = step;
     }
 }
 

@@ -5,6 +5,8 @@ mod feature;
 mod function;
 mod probe;
 mod reactive;
+#[cfg(feature = "persist")]
+mod steps;
 mod timing;
 mod tree;
 mod wait;
@@ -18,8 +20,10 @@ pub use probe::{Activity, BatchInfo, SystemId};
 pub(crate) use probe::{Probe, if_debugging};
 pub(crate) use reactive::{Control, report_batch};
 pub use reactive::{Reactive, Stateless};
+#[cfg(feature = "persist")]
+pub(crate) use steps::Step;
 pub use timing::{Phase, Timing};
-pub(crate) use tree::{Label, Node, Part, Reactions};
+pub(crate) use tree::{Label, MemberStep, Node, Part, Reactions};
 pub use wait::{Wait, WaitCause};
 
 use crate::util::prelude::*;

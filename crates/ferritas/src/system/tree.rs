@@ -57,7 +57,7 @@ impl Label {
 pub enum Part<'a> {
     Plain,
     Feature(&'a mut dyn Node),
-    /// Unlike the systems of a feature, its members cannot be run apart.
+    /// Unlike the systems of a feature, its members run apart only by [`Node::restrict`].
     Stage(&'a mut dyn Node),
     Reactive(&'a mut Reactions),
 }
@@ -79,6 +79,16 @@ pub trait Node: core::fmt::Debug {
     fn remove_child(&mut self, position: usize);
 
     fn probe(&mut self) -> &mut Weak<Probe>;
+
+    /// Has a stage do only this part of its work when it executes, or all of it again.
+    fn restrict(&mut self, _: Option<MemberStep>) {}
+}
+
+/// A part of a stage's run, with the position of its member. A run is all the calls, and then all the edits.
+#[derive(Clone, Copy, Debug)]
+pub enum MemberStep {
+    Call(usize),
+    Edits(usize),
 }
 
 pub(super) fn attach_node(node: &mut dyn Node, probe: &Arc<Probe>) {

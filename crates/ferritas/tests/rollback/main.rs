@@ -6,4 +6,5 @@ mod inbox;
 mod messages;
 mod replays;
 mod support;
+mod sync_tests;
 mod view_events;
