@@ -3,12 +3,9 @@
 use ferritas::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::stage::View;
+context!(pub Game: Kind, Position, Velocity, Owner, Born, Hull, Reloading, Dead, Score);
 
-context!(pub Game: Kind, Position, Velocity, Owner, Hull, Reloading, Dead, Score, View);
-
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[component(event)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Ship,
     Bullet,
@@ -17,7 +14,7 @@ pub enum Kind {
 
 /// A cell of the field, counted from the top left.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[component(key, event)]
+#[component(key)]
 pub struct Position {
     pub x: i32,
     pub y: i32,
@@ -31,8 +28,12 @@ pub struct Velocity {
 }
 
 /// The player whose ship or bullet it is.
-#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Owner(pub usize);
+
+/// The frame that it was spawned in.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Born(pub i32);
 
 /// It can be hit: in its own cell, and in those to its left and right.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
@@ -48,8 +49,12 @@ pub struct Dead;
 
 /// Of each player, in this round.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
-#[component(unique, event)]
+#[component(unique)]
 pub struct Score(pub [u32; 2]);
+
+/// The message that an invader was hit here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Explosion(pub Position);
 
 context!(pub Input: Owner, Buttons);
 

@@ -2,14 +2,16 @@
 
 use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{ArgGroup, Parser, value_parser};
 use ferritas::prelude::*;
+use rollback::App;
 use rollback::components::Kind;
 use rollback::sessions::{FRAME, Link, Outcome, sync_test};
-use rollback::{Host, Socket};
+use rollback::stage::Explosions;
 
 const SYNC_TEST_DISTANCE: usize = 7;
 
@@ -41,19 +43,22 @@ struct Options {
     /// The seed of the invaders.
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// If the peer turns out to have another game, save the first frame that differs here.
+    #[arg(long, value_name = "FILE", requires = "peer")]
+    save_desync: Option<PathBuf>,
     /// Draw every frame.
     #[arg(long)]
     watch: bool,
 }
 
 fn run(options: &Options, out: &mut impl Write) -> Outcome {
-    let mut host = Host::new(options.seed, options.frames);
-    let show = |Host { world, .. }: &Host| {
-        if !world.stage.matches(&world.game) {
+    let mut app = App::new(options.seed, options.frames);
+    let show = |App { world, stage, .. }: &App| {
+        if !stage.matches(&world.game) {
             return Err(format!("the views differ from the entities at frame {}.", world.frame).into());
         }
         if options.watch {
-            writeln!(io::stdout(), "\x1b[H\x1b[J{}", world.stage)?;
+            writeln!(io::stdout(), "\x1b[H\x1b[J{}", stage)?;
             // Against a peer, the session sets the pace.
             std::thread::sleep(FRAME * options.synctest.into());
         }
@@ -61,9 +66,8 @@ fn run(options: &Options, out: &mut impl Write) -> Outcome {
     };
     if let (Some(peer), Some(player), Some(port)) = (options.peer, options.player, options.port) {
         let address = SocketAddr::new(options.bind, port);
-        let socket = Socket::bind(address, usize::from(player - 1))
-            .map_err(|error| format!("cannot listen on {address}: {error}"))?;
-        let address = socket.address()?;
+        let socket = app.host.bind(address).map_err(|error| format!("cannot listen on {address}: {error}"))?;
+        let address = socket.local_addr()?;
         if peer == address {
             return Err(format!("the peer {peer} is this process. Give --peer the other player's port.").into());
         }
@@ -71,23 +75,27 @@ fn run(options: &Options, out: &mut impl Write) -> Outcome {
             return Err(format!("cannot reach {peer} from {address}. Give --bind an address that can.").into());
         }
         writeln!(out, "player {player} listens on {address} and waits for {peer}")?;
-        Link::connect(socket, peer, Duration::from_secs(options.timeout))?.play(&mut host, show)?;
+        let mut link = Link::connect(socket, usize::from(player - 1), peer, Duration::from_secs(options.timeout))?;
+        link.play(&mut app, options.save_desync.as_deref(), show)?;
     } else {
-        sync_test(&mut host, SYNC_TEST_DISTANCE, show)?;
+        sync_test(&mut app, SYNC_TEST_DISTANCE, show)?;
     }
     if options.watch {
         write!(out, "\x1b[H\x1b[J")?;
     }
-    Ok(report(&host, out)?)
+    Ok(report(&app, out)?)
 }
 
-fn report(Host { world, tally, .. }: &Host, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{}", world.stage)?;
-    writeln!(out, "frames: {}\nrollbacks: {}", world.frame, tally.rollbacks)?;
-    writeln!(out, "mispredicted spawns: {}", tally.mispredicted_spawns)?;
-    writeln!(out, "mispredicted deaths: {}", tally.mispredicted_deaths)?;
-    writeln!(out, "entities: {}\nviews: {}", world.game.read::<&Kind>().count(), world.stage.shown())?;
-    writeln!(out, "views faded out: {}", world.stage.faded)?;
+fn report(App { world, host, stage, .. }: &App, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{}", stage)?;
+    writeln!(out, "frames: {}\nrollbacks: {}", world.frame, host.rollbacks())?;
+    writeln!(out, "mispredicted spawns: {}", world.tally.mispredicted_spawns)?;
+    writeln!(out, "mispredicted deaths: {}", world.tally.mispredicted_deaths)?;
+    writeln!(out, "entities: {}\nviews: {}", world.game.read::<&Kind>().count(), stage.shown())?;
+    writeln!(out, "views made: {}\nviews faded out: {}", stage.made, stage.freed)?;
+    let Explosions { shown, cancelled, confirmed, trace } = stage.explosions;
+    writeln!(out, "explosions shown: {shown}\nexplosions cancelled: {cancelled}")?;
+    writeln!(out, "explosions confirmed: {confirmed}\nexplosions traced: {trace}")?;
     writeln!(out, "checksum: {:016x}", world.checksum())
 }
 

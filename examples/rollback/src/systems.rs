@@ -1,7 +1,7 @@
 //! The simulation. It depends on nothing but the world and the players' buttons.
 
-use ferritas::Index;
 use ferritas::prelude::*;
+use ferritas::{Index, Messages};
 use rand::RngExt;
 
 use crate::World;
@@ -12,6 +12,13 @@ pub const HEIGHT: i32 = 16;
 const RELOAD_FRAMES: i32 = 6;
 /// An invader appears in one frame of this many.
 const INVADER_RARITY: u32 = 8;
+
+/// Hands the world the players' buttons. One who has left presses none.
+pub fn enter(world: &mut World, buttons: &[Option<Buttons>]) {
+    for (player, buttons) in buttons.iter().enumerate() {
+        world.input.spawn((Owner(player), buttons.unwrap_or_default()));
+    }
+}
 
 pub fn systems(World { game, input, .. }: &mut World) -> Feature<World> {
     let hulls = game.add_multi_index(Matcher::all_of::<(Position, Hull)>().none_of::<Dead>(), |hull| {
@@ -26,13 +33,14 @@ pub fn systems(World { game, input, .. }: &mut World) -> Feature<World> {
         .with_fn("bullets", move |world| advance(world, Kind::Bullet, hulls))
         .with_fn("invaders", move |world| advance(world, Kind::Invader, hulls))
         .with(restart)
+        .with_fn("clock", |world| world.frame += 1)
 }
 
-fn new_round(game: &mut Context<Game>) {
+fn new_round(World { game, frame, .. }: &mut World) {
     game.destroy_all();
     game.set_score([0, 0]);
     for (player, x) in [WIDTH / 3, WIDTH * 2 / 3].into_iter().enumerate() {
-        game.spawn((Kind::Ship, Position { x, y: HEIGHT - 1 }, Owner(player), Reloading(0)));
+        game.spawn((Kind::Ship, Position { x, y: HEIGHT - 1 }, Owner(player), Born(*frame), Reloading(0)));
     }
 }
 
@@ -50,19 +58,19 @@ fn steer(World { game, input, frame, .. }: &mut World, pads: Batch<Input>) {
         ship.replace_position(x, y);
         if buttons.fire && ship.reloading().0 <= *frame {
             ship.replace_reloading(frame.saturating_add(RELOAD_FRAMES));
-            game.spawn((Kind::Bullet, Position { x, y }, Velocity { y: -1, period: 1 }, owner));
+            game.spawn((Kind::Bullet, Position { x, y }, Velocity { y: -1, period: 1 }, owner, Born(*frame)));
         }
     }
 }
 
-fn invade(World { game, random, .. }: &mut World) {
+fn invade(World { game, random, frame, .. }: &mut World) {
     if random.random_ratio(1, INVADER_RARITY) {
         let (x, period) = (random.random_range(1..WIDTH - 1), random.random_range(6..14));
-        game.spawn((Kind::Invader, Position { x, y: 0 }, Velocity { y: 1, period }, Hull));
+        game.spawn((Kind::Invader, Position { x, y: 0 }, Velocity { y: 1, period }, Hull, Born(*frame)));
     }
 }
 
-fn advance(World { game, frame, .. }: &mut World, kind: Kind, hulls: Index<Game, Position>) {
+fn advance(World { game, frame, explosions, .. }: &mut World, kind: Kind, hulls: Index<Game, Position>) {
     game.walk(&Matcher::all_of::<Velocity>(), |game, entity| {
         let mut mover = game.entity_mut(entity);
         let &Velocity { y, period } = mover.velocity();
@@ -73,15 +81,16 @@ fn advance(World { game, frame, .. }: &mut World, kind: Kind, hulls: Index<Game,
             }
         }
     });
-    collide(game, hulls);
+    collide(game, hulls, explosions);
 }
 
 /// An invader dies with the bullet or the ship whose cell it covers.
-fn collide(game: &mut Context<Game>, hulls: Index<Game, Position>) {
+fn collide(game: &mut Context<Game>, hulls: Index<Game, Position>, explosions: &mut Messages<Explosion>) {
     game.walk(&Matcher::all_of::<Owner>().none_of::<Dead>(), |game, entity| {
         let own = game.entity(entity);
         if let Some(invader) = game.lookup(hulls, own.position()).next() {
             let player = own.owner().0;
+            explosions.send(Explosion(*game.entity(invader).position()));
             game.entity_mut(invader).set_dead(true);
             game.entity_mut(entity).set_dead(true);
             game.modify_score(|score| score.0[player] += 1);
@@ -90,8 +99,9 @@ fn collide(game: &mut Context<Game>, hulls: Index<Game, Position>) {
 }
 
 /// When a player asks for it, or both have lost their ships.
-fn restart(World { game, input, .. }: &mut World) {
+fn restart(world: &mut World) {
+    let World { game, input, .. } = world;
     if input.read::<&Buttons>().any(|buttons| buttons.restart) || (0..2).all(|player| ship_of(game, player).is_none()) {
-        new_round(game);
+        new_round(world);
     }
 }

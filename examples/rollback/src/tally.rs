@@ -8,7 +8,6 @@ use crate::components::*;
 const MEMORY: usize = 64;
 
 pub struct Tally {
-    pub rollbacks: u64,
     /// By how many the replays of a frame differed from its run before, summed. Wrong guesses that cancel
     /// out within a frame are missed.
     pub mispredicted_spawns: usize,
@@ -23,7 +22,7 @@ impl Tally {
     pub(crate) fn new(game: &mut Context<Game>) -> Self {
         let spawned = Collector::new(game, Matcher::all_of::<Kind>().entered());
         let died = Collector::new(game, Matcher::all_of::<Kind>().left());
-        Self { rollbacks: 0, mispredicted_spawns: 0, mispredicted_deaths: 0, spawned, died, recent: [None; MEMORY] }
+        Self { mispredicted_spawns: 0, mispredicted_deaths: 0, spawned, died, recent: [None; MEMORY] }
     }
 
     pub(crate) fn count(&mut self, game: &mut Context<Game>, frame: i32) {

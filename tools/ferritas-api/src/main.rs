@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-const CRATES: [&str; 2] = ["ferritas", "ferritas-inspector"];
+const CRATES: [&str; 3] = ["ferritas", "ferritas-ggrs", "ferritas-inspector"];
 
 fn main() -> ExitCode {
     // Returning the error would bury it under a backtrace.

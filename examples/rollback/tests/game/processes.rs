@@ -2,6 +2,9 @@ use std::net::UdpSocket;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use ferritas::prelude::*;
+use rollback::App;
+
 use crate::relay::Relay;
 
 const PAUSE: Duration = Duration::from_millis(2);
@@ -94,6 +97,14 @@ fn two_processes_on_a_slow_and_lossy_network_mispredict_and_still_agree() {
             (alone.number("entities"), alone.number("views"))
         );
         assert!(ending.number("views faded out") > 0);
+        assert!(ending.number("views made") < alone.number("views made") * 3 / 2, "{ending:?}");
+
+        // Each explosion that really happened was shown exactly once, and each other one was cancelled.
+        let [shown, cancelled, confirmed, traced] =
+            ["shown", "cancelled", "confirmed", "traced"].map(|what| ending.number(&format!("explosions {what}")));
+        assert!(confirmed > 0);
+        assert_eq!([shown - cancelled, confirmed], [alone.number("explosions shown"); 2]);
+        assert_eq!(traced, alone.number("explosions traced"));
     }
     // Summed, since a process that lags far behind the other has nothing to predict.
     for name in ["mispredicted spawns", "mispredicted deaths"] {
@@ -103,17 +114,20 @@ fn two_processes_on_a_slow_and_lossy_network_mispredict_and_still_agree() {
 }
 
 #[test]
-fn players_with_different_seeds_are_told_that_their_games_differ() {
-    let mut relay = Relay::new();
-    let [mut first, mut second] = [0, 1].map(|end| start_player(&relay, end, &format!("--seed {end}")));
-    // The one that notices first leaves, and the other may only hear silence.
-    let ended = (0..MOST_PAUSES).find_map(|_| {
-        relay.pump();
-        std::thread::sleep(PAUSE);
-        [&mut first, &mut second].iter_mut().position(|player| player.0.try_wait().unwrap().is_some())
+fn players_with_different_seeds_both_fail_even_in_five_frames_and_save_the_frame_that_differs() {
+    let (mut relay, folder) = (Relay::new(), tempfile::tempdir().unwrap());
+    let paths = [0, 1].map(|end| folder.path().join(format!("{end}.sav")));
+    let arguments = |end: usize| format!("--frames 5 --seed {end} --save-desync {}", paths[end].display());
+    let players = [0, 1].map(|end| start_player(&relay, end, &arguments(end)));
+    for ending in players.map(|player| player.wait(|| relay.pump())) {
+        assert!(ending.failed_with("another game at frame 0. Give both the same --seed"), "{ending:?}");
+    }
+    let [first, second] = paths.map(|path| {
+        let mut world = App::new(7, 0).world;
+        world.load(path).unwrap();
+        world
     });
-    let ending = if ended == Some(0) { first } else { second }.wait(|| {});
-    assert!(ending.failed_with("the same --seed"), "{ending:?}");
+    assert_eq!(first.diff(&second).differences()[0].part(), "random");
 }
 
 #[test]
