@@ -106,7 +106,8 @@ pub use schema::{
 pub use snapshot::{Rewind, Snapshot};
 pub use storage::EntityList;
 pub use system::{
-    Feature, IntoSystem, Reactive, Stateless, System, for_each_member, on_cleanup, on_initialize, on_tear_down,
+    Feature, IntoSystem, Packing, Reactive, Stateless, System, for_each_member, on_cleanup, on_initialize,
+    on_tear_down, pack, pack_some,
 };
 
 /// What nearly every program needs: `use ferritas::prelude::*;`

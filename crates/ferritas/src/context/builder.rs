@@ -33,11 +33,7 @@ impl<C: Schema> Context<C> {
     /// ```
     #[track_caller]
     pub fn build(&mut self) -> EntityBuilder<'_, C> {
-        let ready = self.core.call(|call| {
-            call.core.unstage_all();
-            Ok(())
-        });
-        ready.or_panic();
+        self.core.begin_spawn().or_panic();
         EntityBuilder { context: self }
     }
 }
@@ -64,7 +60,7 @@ impl<C: Schema> EntityBuilder<'_, C> {
 
     /// Like [`spawn`](Self::spawn), but returns the error.
     pub fn try_spawn(self) -> Result<Entity<C>, Error> {
-        self.context.core.resume_call(|call| call.spawn_staged()).map(RawEntity::typed)
+        self.context.core.end_spawn().map(RawEntity::typed)
     }
 }
 

@@ -1,9 +1,12 @@
 //! The components that an entity is spawned with.
 
+use core::any::Any;
+
 use super::untyped::Core;
+use crate::schema::ShapeKey;
 use crate::schema::terms::{Listed, Terms, for_tuples};
 use crate::schema::{Component, Has, Schema};
-use crate::storage::{Slot, Source, TypedStorage};
+use crate::storage::{Moved, Slot, Source, TypedStorage};
 
 /// One component of the context `C`, a tuple of up to 12, or an `Option` of either; they may nest.
 #[diagnostic::on_unimplemented(
@@ -24,19 +27,41 @@ pub trait Parts<C: Schema>: Listed<C> + Sized {
 
     /// The sum of the shapes of the components that are `None`.
     #[inline(always)]
-    fn absent_shape(&self) -> u64 {
-        0
+    fn absent_shape(&self) -> ShapeKey {
+        ShapeKey::EMPTY
     }
 
     fn insert(self, storage: &mut TypedStorage<C>, slot: Slot);
 
-    /// Puts each component in its column's staging slot.
-    fn stage(self, core: &mut Core);
-
     fn take_staged(core: &mut Core) -> Option<Self>;
 
-    /// Hands each component to `take`, with its column.
-    fn split(self, take: &mut dyn FnMut(usize, &mut dyn Source));
+    /// Shows `visit` each component once, with its column. [`split`] relies on that.
+    fn each_value(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Any));
+}
+
+/// Hands each component to `take`, with its column. They move from where they are, since a debug build has a copy on
+/// the stack for each call that a value is passed to.
+#[allow(unsafe_code)]
+pub(crate) fn split<C: Schema, B: Parts<C>>(bundle: &mut Option<B>, take: &mut dyn FnMut(usize, &mut dyn Source)) {
+    struct Forget<'a, B>(&'a mut Option<B>);
+
+    impl<B> Drop for Forget<'_, B> {
+        fn drop(&mut self) {
+            // SAFETY: the pointer is from a reference.
+            unsafe { core::ptr::write(self.0, None) };
+        }
+    }
+
+    let bundle = Forget(bundle);
+    if let Some(parts) = bundle.0 {
+        // SAFETY: the bundle owns each value, shows it once, and is forgotten afterwards even if `take` panics.
+        parts.each_value(&mut |column, value| take(column, &mut unsafe { Moved::new(value) }));
+    }
+}
+
+/// Puts each component in its column's staging slot.
+pub(crate) fn stage<C: Schema, B: Parts<C>>(bundle: &mut Option<B>, core: &mut Core) {
+    split(bundle, &mut |column, value| core.stage_for_spawn(column, value));
 }
 
 #[diagnostic::do_not_recommend]
@@ -54,16 +79,12 @@ impl<C: Has<T>, T: Component> Parts<C> for T {
         storage.insert(slot, self);
     }
 
-    fn stage(self, core: &mut Core) {
-        core.stage_for_spawn(C::INDEX, &mut Some(self));
-    }
-
     fn take_staged(core: &mut Core) -> Option<Self> {
         core.storage.take_staged(C::INDEX)
     }
 
-    fn split(self, take: &mut dyn FnMut(usize, &mut dyn Source)) {
-        take(C::INDEX, &mut Some(self));
+    fn each_value(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Any)) {
+        visit(C::INDEX, self);
     }
 }
 
@@ -86,7 +107,7 @@ impl<C: Schema, B: Parts<C>> Parts<C> for Option<B> {
     }
 
     #[inline(always)]
-    fn absent_shape(&self) -> u64 {
+    fn absent_shape(&self) -> ShapeKey {
         self.as_ref().map_or(const { B::TERMS.placement(C::COMPONENTS).0 }, B::absent_shape)
     }
 
@@ -97,19 +118,13 @@ impl<C: Schema, B: Parts<C>> Parts<C> for Option<B> {
         }
     }
 
-    fn stage(self, core: &mut Core) {
-        if let Some(bundle) = self {
-            bundle.stage(core);
-        }
-    }
-
     fn take_staged(core: &mut Core) -> Option<Self> {
         Some(B::take_staged(core))
     }
 
-    fn split(self, take: &mut dyn FnMut(usize, &mut dyn Source)) {
+    fn each_value(&mut self, visit: &mut dyn FnMut(usize, &mut dyn Any)) {
         if let Some(bundle) = self {
-            bundle.split(take);
+            bundle.each_value(visit);
         }
     }
 }
@@ -126,9 +141,9 @@ macro_rules! bundle_tuple {
             }
 
             #[inline(always)]
-            fn absent_shape(&self) -> u64 {
+            fn absent_shape(&self) -> ShapeKey {
                 let ($($value,)*) = self;
-                0u64 $(.wrapping_add($value.absent_shape()))*
+                ShapeKey::EMPTY $(.with($value.absent_shape()))*
             }
 
             #[inline(always)]
@@ -137,18 +152,13 @@ macro_rules! bundle_tuple {
                 $($value.insert(_storage, _slot);)*
             }
 
-            fn stage(self, _core: &mut Core) {
-                let ($($value,)*) = self;
-                $($value.stage(_core);)*
-            }
-
             fn take_staged(_core: &mut Core) -> Option<Self> {
                 Some(($($type::take_staged(_core)?,)*))
             }
 
-            fn split(self, _take: &mut dyn FnMut(usize, &mut dyn Source)) {
+            fn each_value(&mut self, _visit: &mut dyn FnMut(usize, &mut dyn Any)) {
                 let ($($value,)*) = self;
-                $($value.split(_take);)*
+                $($value.each_value(_visit);)*
             }
         }
     };

@@ -7,7 +7,7 @@ use crate::observe::Effect;
 use crate::schema::terms::{Access, Terms};
 use crate::schema::{Component, Entity, Error, Flag, Has, OrPanic, Schema};
 use crate::storage::{Slot, TypedStorage};
-use crate::util::hints::{out_of_line, rarely};
+use crate::util::hints::{is_bulky, out_of_line, rarely};
 
 impl<C: Schema> Context<C> {
     /// The slot of `entity` and whether to record, if a change to its `T` can skip the general path.
@@ -39,6 +39,9 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
+        if const { is_bulky::<T>() } {
+            return self.core.put(entity.raw, C::INDEX, Verb::Add, &mut Some(value));
+        }
         let Some((slot, recorded)) = self.fast_path::<T>(entity) else {
             return out_of_line(move || self.core.put(entity.raw, C::INDEX, Verb::Add, &mut Some(value)));
         };
@@ -71,6 +74,9 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
+        if const { is_bulky::<T>() } {
+            return self.core.put(entity.raw, C::INDEX, Verb::Replace, &mut Some(value));
+        }
         if const { !T::META.indices.is_empty() } {
             return self.put_key(entity, Verb::Replace, value);
         }
@@ -180,6 +186,9 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
+        if const { is_bulky::<T>() } {
+            return self.core.remove(entity.raw, C::INDEX);
+        }
         match self.fast_path::<T>(entity) {
             Some(path) => self.take_directly::<T>(entity, path).map(drop),
             None => self.core.remove(entity.raw, C::INDEX),
@@ -217,7 +226,9 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        if let Some(path) = self.fast_path::<T>(entity) {
+        if const { !is_bulky::<T>() }
+            && let Some(path) = self.fast_path::<T>(entity)
+        {
             return self.take_directly(entity, path);
         }
         let mut value = None;

@@ -19,6 +19,7 @@ mod groups;
 mod indices;
 mod names;
 mod ordered_index;
+mod packing;
 mod query;
 mod read_access;
 mod refusal;
@@ -37,6 +38,8 @@ use core::marker::PhantomData;
 
 pub use builder::EntityBuilder;
 pub use bundle::Bundle;
+#[cfg(feature = "persist")]
+pub(crate) use bundle::{split, stage};
 pub(crate) use contexts::TickScope;
 pub(crate) use contexts::catch_up_all;
 pub use contexts::{AnyContext, Contexts, Includes, IsContext, StateField, Visitor};
@@ -191,9 +194,10 @@ impl<C: Schema> Context<C> {
         self.core.reserve(const { &<L as Listed<C>>::TERMS }, additional);
     }
 
-    /// Gives back the pooled memory of components, indices and collectors. It changes no handle and no order.
+    /// Gives back the pooled memory of entities, components, indices and collectors. It changes no handle and no order.
     ///
-    /// About 13 bytes stay for each slot that was ever used, since they keep old handles dead.
+    /// A few bytes stay for each empty block of 64 slots, since they keep old handles dead. Only a
+    /// [`pack`](crate::pack) empties the blocks that have a few entities left.
     #[track_caller]
     pub fn shrink_to_fit(&mut self) {
         self.core.shrink_to_fit().or_panic();

@@ -1,10 +1,10 @@
 //! Creating entities.
 
 use super::Context;
-use super::bundle::Bundle;
+use super::bundle::{Bundle, stage};
 use super::write::{Call, Path};
 use crate::schema::{Entity, Error, OrPanic, RawEntity, Schema};
-use crate::util::hints::out_of_line;
+use crate::util::hints::{is_bulky, out_of_line};
 use crate::util::prelude::*;
 
 impl<C: Schema> Context<C> {
@@ -37,8 +37,11 @@ impl<C: Schema> Context<C> {
     #[inline(always)]
     pub fn try_spawn<B: Bundle<C>>(&mut self, bundle: B) -> Result<Entity<C>, Error> {
         let () = B::DISTINCT;
+        if const { is_bulky::<B>() } {
+            return self.spawn_in_general(&mut Some(bundle));
+        }
         match self.spawn_path::<B>() {
-            Path::General => out_of_line(move || self.spawn_in_general(bundle)),
+            Path::General => out_of_line(move || self.spawn_in_general(&mut Some(bundle))),
             path => Ok(self.spawn_directly(bundle, path)),
         }
     }
@@ -50,7 +53,7 @@ impl<C: Schema> Context<C> {
 
     #[inline(always)]
     fn spawn_directly<B: Bundle<C>>(&mut self, bundle: B, path: Path) -> Entity<C> {
-        let shape = const { B::TERMS.placement(C::COMPONENTS).0 }.wrapping_sub(bundle.absent_shape());
+        let shape = const { B::TERMS.placement(C::COMPONENTS).0 }.without(bundle.absent_shape());
         let (entity, slot) = self.core.storage.allocate(shape);
         bundle.insert(self.typed_storage_mut(), slot);
         if path == Path::Recorded {
@@ -59,14 +62,10 @@ impl<C: Schema> Context<C> {
         entity.typed()
     }
 
-    fn spawn_in_general<B: Bundle<C>>(&mut self, bundle: B) -> Result<Entity<C>, Error> {
-        let mut bundle = Some(bundle);
-        let spawned = self.core.spawn(&mut |core| {
-            if let Some(bundle) = bundle.take() {
-                bundle.stage(core);
-            }
-        });
-        spawned.map(RawEntity::typed)
+    fn spawn_in_general<B: Bundle<C>>(&mut self, bundle: &mut Option<B>) -> Result<Entity<C>, Error> {
+        self.core.begin_spawn()?;
+        stage(bundle, &mut self.core);
+        self.core.end_spawn().map(RawEntity::typed)
     }
 
     /// Spawns an entity for each bundle, and returns their handles.
@@ -108,12 +107,12 @@ fn spawn_each<C: Schema, B: Bundle<C>>(
     call.core.unstage_all();
     for bundle in bundles {
         let context = Context::<C>::of_mut(call.core);
-        entities.push(match context.spawn_path::<B>() {
-            Path::General => {
-                bundle.stage(call.core);
-                call.spawn_staged()?.typed()
-            }
-            path => context.spawn_directly(bundle, path),
+        let path = context.spawn_path::<B>();
+        entities.push(if const { is_bulky::<B>() } || path == Path::General {
+            stage(&mut Some(bundle), call.core);
+            call.spawn_staged()?.typed()
+        } else {
+            context.spawn_directly(bundle, path)
         });
     }
     Ok(entities)
@@ -127,7 +126,7 @@ fn check_batch<C: Schema, B: Bundle<C>>(
     let mut checked = Vec::new();
     call.core.unstage_all();
     for bundle in bundles {
-        bundle.stage(call.core);
+        stage(&mut Some(bundle), call.core);
         if let Err(error) = call.check_staged_links().and_then(|()| call.check_staged(checked.len())) {
             // Rust leaks a return value if the destructor of a local panics, so those of user code run first.
             checked.clear();

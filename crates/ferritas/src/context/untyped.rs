@@ -9,9 +9,10 @@ use super::state::{Graveyard, RestoreScratch, Retains};
 use crate::index::Indices;
 use crate::matching::Groups;
 use crate::observe::{Collectors, DropQueue, Effect, Observers, Write};
+use crate::schema::ShapeKey;
 use crate::schema::terms::Terms;
 use crate::schema::{Cleanup, Error, RawEntity, RawSchema};
-use crate::storage::Storage;
+use crate::storage::{Packer, Storage};
 use crate::util::DeferredPanic;
 use crate::util::bits::BitSet;
 use crate::util::platform::{Mutex, catch_unwind, get_mut};
@@ -67,6 +68,7 @@ pub(super) struct Scratch {
     #[cfg(feature = "persist")]
     pub(super) unborn: super::write::Unborn,
     pub(super) restore: RestoreScratch,
+    pub(super) packer: Packer,
     pub(super) relations: RelationScratch,
     /// The changes to lists of sources that handlers have yet to hear of.
     pub(super) untold: Vec<(Write, Effect)>,
@@ -153,9 +155,9 @@ impl Core {
     }
 
     /// What an entity with these columns is placed by. Existence may be among them.
-    pub(super) fn shape_of(&self, columns: &[usize]) -> u64 {
+    pub(super) fn shape_of(&self, columns: &[usize]) -> ShapeKey {
         let infos = columns.iter().filter_map(|&column| self.schema().components.get(column));
-        infos.fold(0, |shape, info| shape.wrapping_add(info.shape))
+        infos.map(ShapeKey::of).fold(ShapeKey::EMPTY, ShapeKey::with)
     }
 
     pub(super) fn reserve(&mut self, terms: &Terms, additional: usize) {
@@ -168,6 +170,7 @@ impl Core {
         self.catch_up()?;
         self.names.shrink_to_fit();
         self.storage.shrink_to_fit();
+        self.attached.shrink_to_fit();
         self.observers.collectors.shrink_to_fit();
         self.observers.discard_caches();
         self.indices.shrink_to_fit(&self.storage.slots);

@@ -70,6 +70,9 @@ impl<'a, C: Schema, Q: Fetch<C>> Scan<'a, C, Q> {
         }
         let word = start / BLOCK;
         let mut blocks = Q::candidates(&self.state, word) & bits::below(end, word) & (u64::MAX << (start % BLOCK));
+        if !Q::REQUIRES {
+            blocks &= self.storage.slots.occupied(word);
+        }
         if let Some(filter) = self.filter {
             blocks &= filter.candidates(self.storage, word);
         }

@@ -6,7 +6,7 @@ use super::tracked::Tracked;
 use crate::matching::Pattern;
 use crate::schema::terms::{Access, Terms};
 use crate::schema::{Component, Entity, Has, RawEntity, Schema, Writable};
-use crate::storage::{Pages, TypedStorage, is_packed};
+use crate::storage::{Handles, Pages, Slots, TypedStorage, is_packed};
 use crate::util::bits::{self, BLOCK};
 
 /// What a query hands out for each entity: `&T`, `&mut T`, [`Tracked<T>`], an `Option` of one of those,
@@ -331,28 +331,29 @@ unsafe impl<C: Schema, Q: ColumnTerm<C>> Fetch<C> for Option<Q> {
 // SAFETY: it borrows no column.
 unsafe impl<C: Schema> Fetch<C> for Entity<C> {
     type Item<'a> = Self;
-    type State<'a> = &'a [u32];
-    /// The block's first slot, and its generations.
-    type Page = (usize, *const u32);
+    type State<'a> = &'a Slots;
+    /// The parts of the block's [`Handles`].
+    type Page = (u32, *const u32, *const u32);
     shared_page!();
 
     const TERMS: Terms = Terms::NONE;
-    const NO_PAGE: Self::Page = (0, core::ptr::dangling());
+    const NO_PAGE: Self::Page = (0, core::ptr::dangling(), core::ptr::dangling());
 
     #[inline(always)]
-    fn state(storage: &TypedStorage<C>) -> &[u32] {
-        storage.slots.generations()
+    fn state(storage: &TypedStorage<C>) -> &Slots {
+        &storage.slots
     }
 
     #[inline(always)]
-    unsafe fn page(generations: &&[u32], block: usize) -> Self::Page {
-        (block * BLOCK, generations[block * BLOCK..][..BLOCK].as_ptr())
+    unsafe fn page(slots: &&Slots, block: usize) -> Self::Page {
+        let Handles { first, numbers, generations } = slots.handles(block);
+        (first, numbers.as_ptr(), generations.as_ptr())
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(&(first, generations): &Self::Page, offset: usize) -> Self::Item<'a> {
-        // SAFETY: `page` checked that the block has 64 generations, and `offset` is below that.
-        RawEntity::new(first + offset, unsafe { *generations.add(offset) }).typed()
+    unsafe fn item<'a>(&(first, numbers, generations): &Self::Page, offset: usize) -> Self::Item<'a> {
+        // SAFETY: both point to 64 numbers, and `offset` is below that.
+        unsafe { RawEntity::new(first.wrapping_add(*numbers.add(offset)) as usize, *generations.add(offset)).typed() }
     }
 }
 

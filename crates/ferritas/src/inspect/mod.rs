@@ -1,12 +1,14 @@
 //! What tools can learn about a context, beyond its entities, and about a feature while it runs.
 
 mod collector;
+mod occupancy;
 #[cfg(feature = "persist")]
 mod state;
 
 use core::fmt;
 
 pub use collector::CollectorInfo;
+pub use occupancy::Occupancy;
 #[cfg(feature = "persist")]
 pub use state::{StateRef, replace_state_field, state_fields};
 
@@ -81,7 +83,7 @@ impl<'a, C: Schema> Inspect<'a, C> {
 
     /// The members of `matcher` without the first `skip`, much faster than [`Iterator::skip`].
     ///
-    /// Their order is unspecified, but two entities keep theirs for as long as they live.
+    /// Their order is unspecified, but two entities keep theirs until a [pack](crate::pack) moves one.
     pub fn members_skipping(
         &self,
         matcher: &'a Matcher<C>,
@@ -99,7 +101,7 @@ impl<'a, C: Schema> Inspect<'a, C> {
     }
 
     /// The members of `matcher` that come after `entity`, which may be dead, in the same order.
-    /// A search can go on from there in a later frame, and misses none that stayed.
+    /// A search can go on from there in a later frame, and misses none that stayed where it was.
     pub fn members_after(
         &self,
         matcher: &'a Matcher<C>,

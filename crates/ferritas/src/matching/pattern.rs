@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::schema::{ComponentInfo, RawEntity, Role};
 use crate::storage::{Slot, Storage};
-use crate::util::bits::{self, BLOCK, ones};
+use crate::util::bits::{BLOCK, ones};
 use crate::util::prelude::*;
 
 /// Lookup indices, sorted and without repeats, so that equal sets compare equal.
@@ -255,7 +255,7 @@ impl Pattern {
     pub(crate) fn candidates(&self, storage: &Storage, word: usize) -> u64 {
         // A block with an excluded component may still have slots without it.
         let meeting = |term: Term| if term.excluded { u64::MAX } else { storage.column(term.column()).summary(word) };
-        self.select(bits::below(storage.slots.blocks(), word), meeting)
+        self.select(storage.slots.occupied(word), meeting)
     }
 
     /// The blocks that have members, with their masks.

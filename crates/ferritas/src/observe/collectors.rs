@@ -2,8 +2,8 @@
 
 use alloc::sync::Arc;
 
-use super::kept::OldValues;
-use super::log::Log;
+use super::kept::{Kept, OldValues};
+use super::log::{FEW_DEAD, Log};
 use crate::matching::ColumnSet;
 use crate::schema::{ComponentInfo, RawEntity};
 use crate::storage::{HandleList, Slot, Slots};
@@ -18,6 +18,8 @@ pub(crate) struct CollectorSpec {
     pub(crate) take_over: ColumnSet,
     pub(crate) name: Option<String>,
     pub(crate) transient: bool,
+    /// Whether a filter drops the dead from its batches, so that it need not hold them until then.
+    pub(crate) only_living: bool,
 }
 
 impl CollectorSpec {
@@ -88,6 +90,7 @@ impl Collectors {
             rewound: false,
             values: spec.old_values(components),
         });
+        self.logs[id as usize].dead = spec.only_living.then_some(0);
         self.next_serial += 1;
         id
     }
@@ -111,6 +114,17 @@ impl Collectors {
     #[inline]
     pub(crate) fn get(&self, id: u32) -> Option<&CollectorEntry> {
         self.entries[id as usize].as_ref()
+    }
+
+    /// What a collector keeps of `column`, rid of the dead if there are many and it has no use for them.
+    #[inline]
+    pub(super) fn kept_mut(&mut self, id: u32, column: usize, slots: &Slots) -> &mut Kept {
+        let only_living = self.logs[id as usize].dead.is_some();
+        let kept = self.entry_mut(id).values.kept_mut(column);
+        if only_living && kept.records.len() > 2 * slots.len() + FEW_DEAD {
+            kept.retain_living(slots);
+        }
+        kept
     }
 
     /// Every collector with its id, including any whose drop the context has not heard of yet.
@@ -181,8 +195,9 @@ impl Collectors {
         }
     }
 
-    #[inline(never)]
-    fn unsee(&mut self, slot: Slot, slots: &Slots) {
+    /// Brings `interested` up to date.
+    #[inline(always)]
+    fn file(&mut self, slots: &Slots) {
         for first in ones(0, core::mem::take(&mut self.grown)) {
             for log in self.logs.iter_mut().skip(first).step_by(BLOCK) {
                 let unfiled = &log.entities[core::mem::replace(&mut log.filed, log.entities.len())..];
@@ -193,11 +208,29 @@ impl Collectors {
                 }
             }
         }
+    }
+
+    /// Before the entities of two slots trade places.
+    #[inline]
+    pub(super) fn follow_swap(&mut self, [first, second]: [Slot; 2], slots: &Slots) {
+        self.file(slots);
+        let interested = self.interested.word(first.block()) | self.interested.word(second.block());
+        for id in ones(0, interested) {
+            self.logs.iter_mut().skip(id).step_by(BLOCK).for_each(|log| log.seen.swap(first.index(), second.index()));
+            [first, second].iter().for_each(|slot| *self.interested.word_mut(slot.block()) |= 1 << id);
+        }
+    }
+
+    #[inline(never)]
+    fn unsee(&mut self, slot: Slot, slots: &Slots) {
+        self.file(slots);
         let interested = self.interested.word_mut(slot.block());
         for first in ones(0, *interested) {
             let mut still_seen = 0;
             for log in self.logs.iter_mut().skip(first).step_by(BLOCK) {
-                log.seen.remove(slot.index());
+                if log.seen.remove(slot.index()) {
+                    log.count_death(slots);
+                }
                 still_seen |= log.seen.word(slot.block());
             }
             if still_seen == 0 {
@@ -229,7 +262,11 @@ impl Collectors {
         for &entity in entities {
             match slots.find(entity) {
                 Some(slot) => self.note(id, entity, slot),
-                None => self.logs[id as usize].entities.push(entity),
+                None => {
+                    let log = &mut self.logs[id as usize];
+                    log.entities.push(entity);
+                    log.dead = log.dead.map(|dead| dead + 1);
+                }
             }
         }
     }
@@ -242,6 +279,12 @@ impl Collectors {
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
-        self.logs.iter_mut().for_each(|log| log.entities.shrink_to_fit());
+        for log in &mut self.logs {
+            log.entities.shrink_to_fit();
+            log.seen.shrink_to_fit();
+        }
+        let blocks = self.logs.iter().map(|log| log.seen.words().len()).max().unwrap_or(0);
+        self.interested.words_mut().iter_mut().skip(blocks).for_each(|ids| *ids = 0);
+        self.interested.shrink_to_fit();
     }
 }

@@ -1,7 +1,7 @@
 //! Values that a collector holds on to.
 
 use crate::schema::{ComponentInfo, ComponentRef, RawEntity};
-use crate::storage::ErasedVec;
+use crate::storage::{ErasedVec, Slots};
 use crate::util::prelude::*;
 
 /// Positions among the kept values.
@@ -40,6 +40,19 @@ impl Kept {
         if removing {
             record.removed = copy;
         }
+    }
+
+    #[cold]
+    pub(super) fn retain_living(&mut self, slots: &Slots) {
+        let mut living = Self::new(self.values.info());
+        for (&entity, record) in self.records.iter().filter(|(entity, _)| slots.contains(**entity)) {
+            let [previous, removed] = [record.previous, record.removed].map(|position| {
+                living.values.push_clone(self.values.get(position? as usize)?);
+                Some(living.values.len() as u32 - 1)
+            });
+            living.records.insert(entity, Record { previous, removed });
+        }
+        *self = living;
     }
 
     pub(crate) fn clear(&mut self) {

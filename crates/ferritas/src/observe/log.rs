@@ -12,7 +12,12 @@ pub(super) struct Log {
     pub(super) entities: HandleList,
     /// How many of them `Collectors` has filed by block.
     pub(super) filed: usize,
+    /// How many of them are dead, if its collector passes on only the living.
+    pub(super) dead: Option<usize>,
 }
+
+/// Fewer dead entities than this are not worth forgetting.
+pub(super) const FEW_DEAD: usize = 1024;
 
 impl Log {
     #[inline(always)]
@@ -47,9 +52,21 @@ impl Log {
         self.entities.push_block(block, new, slots);
     }
 
+    /// Counts one of its entities as dead, once all are filed. When they are forgotten depends on the list alone, and so
+    /// is the same after a restore or a load.
+    #[inline]
+    pub(super) fn count_death(&mut self, slots: &Slots) {
+        let Some(dead) = &mut self.dead else { return };
+        *dead += 1;
+        if *dead > FEW_DEAD && *dead * 2 > self.entities.len() {
+            self.entities.retain(|entity| slots.contains(entity));
+            (*dead, self.filed) = (0, self.entities.len());
+        }
+    }
+
     /// Forgets which slots are pending, ahead of emptying `entities`.
     pub(super) fn unsee(&mut self, slots: &Slots) {
-        self.filed = 0;
+        (self.filed, self.dead) = (0, self.dead.and(Some(0)));
         // Wiping a word costs about an eighth of visiting an entity.
         if self.entities.len() * 8 >= self.seen.words().len() {
             self.seen.clear();

@@ -166,7 +166,7 @@ impl Observers {
     pub(crate) fn keep(&mut self, storage: &Storage, writes: &[Write], removing: bool) {
         for write in writes {
             for &(id, ()) in &*self.columns[write.column].keepers {
-                let kept = self.collectors.entry_mut(id).values.kept_mut(write.column);
+                let kept = self.collectors.kept_mut(id, write.column, &storage.slots);
                 for slot in write.slots() {
                     kept.remember(storage.slots.entity(slot), storage.value(write.column, slot), removing);
                 }
@@ -302,6 +302,17 @@ impl Observers {
             }
         }
         self.mark_caches(column, blocks);
+    }
+
+    /// Before two slots trade all that they hold. To a collector that is no change, and to a tracker it is.
+    #[inline]
+    pub(crate) fn follow_swap(&mut self, storage: &Storage, slots: [Slot; 2]) {
+        self.collectors.follow_swap(slots, &storage.slots);
+        if self.trackers.len() > self.spare_trackers.len() || !self.caches.is_empty() {
+            let blocks = slots.map(|slot| (slot.block(), slot.bit()));
+            self.mark_trackers(self.existence(), blocks.into_iter());
+            storage.each_column_of(slots, |column| self.mark_trackers(column, blocks.into_iter()));
+        }
     }
 
     /// Returns its position.

@@ -10,7 +10,7 @@ use super::definition::{Change, Definition, DefinitionReader, Role, Section, Set
 use super::document::Node;
 use super::error::Position;
 use super::value::{single, single_from};
-use crate::context::Bundle;
+use crate::context::{Bundle, split};
 use crate::schema::{Component, ComponentList, Entity, Has, RawEntity, Schema};
 use crate::util::prelude::*;
 
@@ -45,7 +45,7 @@ impl<C: Schema> Prefab<C> {
 
     /// Adds components, in place of inherited ones. Each must be `Clone` or serializable.
     pub fn with(mut self, components: impl Bundle<C>) -> Self {
-        components.split(&mut |index, value| {
+        split(&mut Some(components), &mut |index, value| {
             self.change(index, Change::Value(Arc::new(single_from(&C::components()[index], value))))
         });
         self

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::template::{Template, find_part};
 use super::value::{PartValue, single_from};
-use crate::context::{Bundle, Context, Core, Plan};
+use crate::context::{Bundle, Context, Core, Plan, split, stage};
 use crate::schema::{Component, ComponentList, Entity, Error, ErrorKind, Has, OrPanic, RawEntity, Schema};
 use crate::storage::ErasedVec;
 use crate::util::prelude::*;
@@ -59,7 +59,7 @@ impl<'a, C: Schema> Spawner<'a, C> {
     #[inline]
     pub fn with<B: Bundle<C>>(self, components: B) -> Self {
         let () = B::DISTINCT;
-        components.stage(self.context.core_mut());
+        stage(&mut Some(components), self.context.core_mut());
         self
     }
 
@@ -68,9 +68,10 @@ impl<'a, C: Schema> Spawner<'a, C> {
         let () = B::DISTINCT;
         self.step(|order, core| {
             match order.find(path)? {
-                0 => components.stage(core),
-                part => components
-                    .split(&mut |index, value| order.given.push((part, single_from(&C::components()[index], value)))),
+                0 => stage(&mut Some(components), core),
+                part => split(&mut Some(components), &mut |index, value| {
+                    order.given.push((part, single_from(&C::components()[index], value)))
+                }),
             }
             Ok(())
         })

@@ -105,19 +105,17 @@ impl Terms {
 
     fn all(self, context: ContextView<'_>) -> Result<u64, Error> {
         let slots = context.slots();
-        let mut sum = self.counters(slots.counters());
-        for block in 0..slots.blocks() {
-            sum = sum.wrapping_add(self.free_numbers(slots, block));
-        }
+        let free = slots.sum_of_blocks(&|block| self.free_numbers(slots, block));
+        let mut sum = self.counters(slots.counters()).wrapping_add(free);
         for (&entity, name) in context.names() {
             sum = sum.wrapping_add(self.name(entity, name));
         }
         let columns: SmallVec<[&Column; 32]> = context.columns().collect();
-        for block in (0..slots.blocks()).filter(|&block| slots.live(block) != 0) {
-            let live = slots.live(block);
+        for (block, live) in slots.live_blocks() {
             let entities = entities(slots, block, live);
+            let creation_indices = slots.creation_indices(block);
             for (slot, &entity) in Slot::each(block, live).zip(&entities) {
-                sum = sum.wrapping_add(self.alive(entity, slots.creation_index_at(slot)));
+                sum = sum.wrapping_add(self.alive(entity, creation_indices[slot.offset()]));
             }
             for column in &columns {
                 sum = sum.wrapping_add(match column.mask(block) {
@@ -166,30 +164,22 @@ impl Terms {
         hashed.map_err(|(entity, failure)| Error::unsavable(failure).about(component).of_entity(self.context, entity))
     }
 
-    /// That of a handle's number: its generation, whether it is alive, and if so its creation index.
-    /// It is zero for a number that was never used.
+    /// That of the handle number that goes with `slot`: its generation, whether it is alive, and if so its creation
+    /// index. It is zero for a number that was never used.
     #[inline(always)]
-    pub(crate) fn number(self, slots: &Slots, number: usize) -> u64 {
-        match slots.entity_numbered(number) {
-            Some(entity) => self.alive(entity, slots.creation_index_at(slots.slot_of(entity))),
-            None => {
-                let generation = slots.generations().get(number).copied().unwrap_or(0);
-                self.free(number / BLOCK, generation).wrapping_mul(WEIGHTS.0[number % BLOCK])
-            }
+    pub(crate) fn slot(self, slots: &Slots, slot: Slot) -> u64 {
+        match slots.occupant(slot) {
+            (number, generation @ ..VACANT, index) => self.alive(RawEntity::new(number, generation), index),
+            (number, generation, _) => self.free(number / BLOCK, generation).wrapping_mul(WEIGHTS.0[number % BLOCK]),
         }
     }
 
-    /// Those of the free numbers among the 64 from `block * 64` on.
+    /// Those of the numbers that go with the vacant slots of `block`.
     fn free_numbers(self, slots: &Slots, block: usize) -> u64 {
-        let generations = &slots.generations()[block * BLOCK..][..BLOCK];
-        let (any, all) = generations.iter().fold((0, u32::MAX), |(any, all), &bits| (any | bits, all & bits));
-        if any & VACANT == 0 {
-            return 0;
-        } else if any == all {
-            return self.free(block, all).wrapping_mul(WEIGHTS.1);
+        if let Some(generation) = slots.level(block) {
+            return self.free(block, generation).wrapping_mul(WEIGHTS.1);
         }
-        let free = (block * BLOCK..).zip(generations).filter(|&(_, generation)| generation & VACANT != 0);
-        free.fold(0, |sum: u64, (number, _)| sum.wrapping_add(self.number(slots, number)))
+        Slot::each(block, slots.vacant(block)).fold(0, |sum: u64, slot| sum.wrapping_add(self.slot(slots, slot)))
     }
 
     #[inline(always)]

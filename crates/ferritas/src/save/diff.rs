@@ -8,6 +8,7 @@ use super::view::{ContextView, Part, StateView, View};
 use crate::schema::links::END;
 use crate::schema::{ComponentInfo, ComponentRef, Entity, RawEntity, Schema, VACANT, Value};
 use crate::storage::Slot;
+use crate::util::bits::BLOCK;
 use crate::util::prelude::*;
 
 const MAX_DIFFERENCES: usize = 32;
@@ -38,7 +39,7 @@ impl Diff {
         self.differences.is_empty()
     }
 
-    /// In the order of the fields, then of the slots, then of the components.
+    /// In the order of the fields, then of the handles, then of the components.
     pub fn differences(&self) -> &[Difference] {
         &self.differences
     }
@@ -153,11 +154,13 @@ impl Finder {
         let mut used: Vec<_> = contexts.iter().flat_map(|side| side.components()).map(|column| column.info()).collect();
         used.sort_unstable_by_key(|info| info.index());
         used.dedup_by_key(|info| info.index());
-        for number in 0..slots[0].generations().len().max(slots[1].generations().len()) {
+        let differs = |&block: &usize| slots[0].level(block).is_none_or(|level| slots[1].level(block) != Some(level));
+        let blocks = (0..slots[0].blocks().max(slots[1].blocks())).filter(differs);
+        for number in blocks.flat_map(|block| block * BLOCK..(block + 1) * BLOCK) {
             if self.diff.cut_short {
                 return;
             }
-            let generations = slots.map(|slots| slots.generations().get(number).copied().unwrap_or(VACANT));
+            let generations = slots.map(|slots| slots.generation_of(number));
             let handle = |generation: u32| RawEntity::new(number, generation & !VACANT);
             let live = generations.into_iter().find(|generation| generation & VACANT == 0).map(handle);
             if generations[0] != generations[1] {

@@ -12,6 +12,7 @@ pub(crate) mod kind;
 pub(crate) mod links;
 pub(crate) mod probe;
 pub(crate) mod relation;
+mod shape;
 pub(crate) mod terms;
 #[cfg(feature = "persist")]
 mod value;
@@ -28,6 +29,7 @@ pub(crate) use kind::RawSchema;
 pub use kind::{Has, LocalSchema, Schema};
 #[cfg(not(feature = "persist"))]
 pub use probe::SerdeOps;
+pub(crate) use shape::ShapeKey;
 pub use terms::ComponentList;
 #[cfg(feature = "persist")]
 pub use value::SerdeOps;

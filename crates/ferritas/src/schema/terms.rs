@@ -3,6 +3,7 @@
 use super::component::Component;
 use super::info::ComponentInfo;
 use super::kind::{Has, Schema};
+use super::shape::ShapeKey;
 use crate::util::const_text::ConstText;
 
 /// Calls `$each` for every tuple arity, with a type name and a value name for each element.
@@ -108,11 +109,11 @@ impl Terms {
     }
 
     /// The sum of the components' shapes, and whether a write of any of them may be refused.
-    pub(crate) const fn placement(&self, components: &[ComponentInfo]) -> (u64, bool) {
-        let (mut shape, mut refusable, mut position) = (0u64, false, 0);
+    pub(crate) const fn placement(&self, components: &[ComponentInfo]) -> (ShapeKey, bool) {
+        let (mut shape, mut refusable, mut position) = (ShapeKey::EMPTY, false, 0);
         while position < self.len() {
             let info = &components[self.nth(position).0];
-            shape = shape.wrapping_add(info.shape);
+            shape = shape.with(ShapeKey::of(info));
             refusable |= info.is_unique() || info.key;
             position += 1;
         }

@@ -2,12 +2,13 @@
 
 use super::Storage;
 use super::column::Column;
+use super::slot::Slot;
 use super::slots::Slots;
 use super::usage::Usage;
 use crate::schema::{ComponentInfo, RawSchema, Schema};
+use crate::util::DeferredPanic;
 use crate::util::const_text::ConstText;
 use crate::util::prelude::*;
-use crate::util::{DeferredPanic, Marks};
 
 /// The slots and the simulated columns of a storage. Its transient columns stay empty.
 ///
@@ -80,7 +81,7 @@ impl Clone for StorageCopy {
 #[cfg(feature = "persist")]
 impl StorageCopy {
     /// Gives `slot`, which has none, a value in a simulated column.
-    pub(crate) fn put(&mut self, column: usize, slot: super::slot::Slot, value: Box<dyn core::any::Any>) {
+    pub(crate) fn put(&mut self, column: usize, slot: Slot, value: Box<dyn core::any::Any>) {
         let column = &mut self.columns[column];
         assert!(!column.info().is_transient() && column.staging.push_boxed(value), "a value is read as its own type");
         column.store_staged(slot);
@@ -88,7 +89,7 @@ impl StorageCopy {
 
     /// Takes `slots`, which has an entity wherever there is a value.
     pub(crate) fn complete(&mut self, slots: Slots) {
-        self.usage.cover(slots.blocks());
+        self.usage.cover(slots.extent());
         self.slots = slots;
         for (index, column) in self.columns.iter().enumerate() {
             column.blocks().for_each(|(block, _)| self.usage.insert(block, index));
@@ -127,18 +128,20 @@ impl RestoreBuffers {
 impl Storage {
     /// Takes on the state of `copy`, for which `buffers` were prepared, without running user code.
     ///
-    /// No transient value may be left in a slot that is `replaced`. `related` says that `copy` was captured
-    /// from this storage.
+    /// Transient values must be on entities that both states have, in the slots that those have in `copy`. If that was
+    /// not captured from this storage, `foreign` gives the slot that each of its entities has here.
     pub(crate) fn restore(
         &mut self,
         copy: &StorageCopy,
         buffers: &mut RestoreBuffers,
-        replaced: &Marks,
-        related: bool,
+        foreign: Option<&dyn Fn(Slot) -> Option<Slot>>,
     ) {
-        let foreign = (!related).then(|| (replaced, self.slots.take_births()));
-        self.slots.copy_from(&copy.slots);
-        self.slots.branch(foreign);
+        if let Some(origin) = foreign {
+            self.slots.restore_foreign(&copy.slots, origin);
+        } else {
+            self.slots.copy_from(&copy.slots);
+            self.slots.branch();
+        }
         self.usage.copy_from(&copy.usage);
         for column in &mut buffers.0 {
             self.columns[column.info().index()].swap_values(column);

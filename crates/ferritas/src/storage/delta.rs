@@ -11,7 +11,6 @@ use super::slot::Slot;
 use super::slots::Slots;
 use super::slots::delta::SlotsDelta;
 use super::usage::Usage;
-use crate::schema::RawEntity;
 use crate::util::hints::prefetch;
 use crate::util::prelude::*;
 use crate::util::{DeferredPanic, Marks};
@@ -33,7 +32,7 @@ impl Changed {
     fn prefetch(&self, slots: &Slots, columns: &[Column]) {
         for (column, marks) in columns.iter().zip(&self.values) {
             for slot in marks.iter().filter_map(|(block, mask)| Slot::each(block, mask).next()) {
-                slots.prefetch(RawEntity::new(slot.index(), 1));
+                slots.prefetch(slot);
                 column.find(slot, column.info().size()).into_iter().for_each(|value| prefetch(value));
             }
         }
@@ -81,7 +80,7 @@ impl StorageDelta {
     /// Transient values must be left only on entities that both states have.
     pub(crate) fn swap_with_storage(&mut self, storage: &mut Storage) {
         self.swap(&mut storage.slots, &mut storage.columns, &mut storage.usage);
-        storage.slots.branch(None);
+        storage.slots.branch();
     }
 
     pub(crate) fn swap_with_copy(&mut self, copy: &mut StorageCopy) {
@@ -90,7 +89,8 @@ impl StorageDelta {
 
     fn swap(&mut self, slots: &mut Slots, columns: &mut [Column], usage: &mut Usage) {
         self.slots.swap(slots);
-        usage.cover(slots.blocks());
+        let occupied = self.slots.covered().filter(|&(block, _)| slots.live(block) != 0);
+        usage.cover(occupied.map(|(block, _)| block + 1).max().unwrap_or(0));
         for delta in &mut self.columns {
             let column = delta.column();
             delta.swap(&mut columns[column], &mut |block| usage.insert(block, column));

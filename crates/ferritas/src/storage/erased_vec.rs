@@ -30,6 +30,27 @@ impl<T: Component> Source for Option<T> {
     }
 }
 
+/// A value that its owner has given up, in the place where it was.
+pub(crate) struct Moved<'a>(Option<&'a mut dyn Any>);
+
+impl<'a> Moved<'a> {
+    /// # Safety
+    ///
+    /// Nobody uses or drops `value` afterwards.
+    pub(crate) unsafe fn new(value: &'a mut dyn Any) -> Self {
+        Self(Some(value))
+    }
+}
+
+impl Source for Moved<'_> {
+    fn move_to(&mut self, list: &mut ErasedVec) -> bool {
+        let Some(value) = self.0.take_if(|value| list.holds((**value).type_id())) else { return false };
+        // SAFETY: the type was checked, and the value has been given up.
+        unsafe { list.push_raw(ptr::from_mut(value).cast()) };
+        true
+    }
+}
+
 impl Source for Option<Box<dyn Any>> {
     fn move_to(&mut self, list: &mut ErasedVec) -> bool {
         self.take().is_some_and(|value| list.push_boxed(value))

@@ -187,14 +187,15 @@ impl Deref for HandleList {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::schema::ShapeKey;
 
     #[test]
     fn only_a_block_that_lost_an_entity_is_listed_again_and_read_one_by_one() {
         let (mut slots, mut list) = (Slots::new(0), HandleList::default());
-        let entities: Vec<_> = (0..2 * BLOCK).map(|_| slots.allocate(1, |_| ())).collect();
+        let entities: Vec<_> = (0..2 * BLOCK).map(|_| slots.allocate(ShapeKey::EMPTY, |_| ())).collect();
         (0..2).for_each(|block| list.push_block(block, u64::MAX, &slots));
         slots.release(entities[BLOCK].1);
-        let (newcomer, _) = slots.allocate(1, |_| ());
+        let (newcomer, _) = slots.allocate(ShapeKey::EMPTY, |_| ());
         let current: Vec<_> = list.spans().iter().map(|span| span.is_current(&slots)).collect();
         assert_eq!(current, [true, false]);
 

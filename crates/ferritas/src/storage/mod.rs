@@ -13,6 +13,8 @@ mod delta;
 mod erased_vec;
 mod handle_list;
 mod links;
+mod moving;
+mod packer;
 #[cfg(feature = "persist")]
 mod plain_row;
 mod slot;
@@ -25,19 +27,19 @@ pub(crate) use arena::is_packed;
 pub(crate) use column::{Column, Pages};
 pub(crate) use copy::{RestoreBuffers, StorageCopy};
 pub(crate) use delta::{Changed, StorageDelta};
-pub(crate) use erased_vec::{ErasedVec, Source};
+pub(crate) use erased_vec::{ErasedVec, Moved, Source};
 pub use handle_list::EntityList;
 pub(crate) use handle_list::{HandleList, Span, Spanned};
 pub(crate) use links::Graph;
+pub(crate) use packer::Packer;
 #[cfg(feature = "persist")]
 pub(crate) use plain_row::PlainRow;
 pub(crate) use slot::Slot;
-pub(crate) use slots::Slots;
+pub(crate) use slots::{Handles, Slots};
 pub use typed::TypedStorage;
 use usage::Usage;
 
-use crate::schema::{ComponentRef, RawEntity, RawSchema, Role};
-use crate::util::bits::BLOCK;
+use crate::schema::{ComponentRef, RawEntity, RawSchema, Role, ShapeKey};
 use crate::util::hints::prefetch;
 use crate::util::platform::has_avx2;
 use crate::util::prelude::*;
@@ -121,8 +123,8 @@ impl Storage {
     }
 
     #[inline(always)]
-    pub(crate) fn allocate(&mut self, shape: u64) -> (RawEntity, Slot) {
-        self.slots.allocate(shape, |blocks| self.usage.cover(blocks))
+    pub(crate) fn allocate(&mut self, shape: ShapeKey) -> (RawEntity, Slot) {
+        self.slots.allocate(shape, |block| self.usage.cover(block + 1))
     }
 
     /// Destroys the entity in `slot`, if nobody watches its columns and clearing its bits is all it takes.
@@ -185,8 +187,9 @@ impl Storage {
         let column = self.column(column);
         let size = column.info().size();
         for &entity in entities {
-            self.slots.prefetch(entity);
-            if let Some(value) = column.find(self.slots.slot_of(entity), size) {
+            let slot = self.slots.slot_of(entity);
+            self.slots.prefetch(slot);
+            if let Some(value) = column.find(slot, size) {
                 prefetch(value);
             }
         }
@@ -194,14 +197,14 @@ impl Storage {
 
     /// Makes room for `additional` more entities with values in `columns`.
     pub(crate) fn reserve(&mut self, columns: &[usize], additional: usize) {
-        let new_blocks = self.slots.reserve(additional);
-        self.usage.reserve(new_blocks);
-        let blocks = self.slots.blocks() + additional.div_ceil(BLOCK);
+        let blocks = self.slots.reserve(additional);
+        self.usage.reserve(blocks);
         columns.iter().for_each(|&column| self.columns[column].reserve(additional, blocks));
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.slots.shrink_to_fit();
+        self.usage.shrink_to(self.slots.extent());
         self.columns.iter_mut().for_each(Column::shrink_to_fit);
     }
 

@@ -6,7 +6,7 @@ use core::ptr;
 use super::Storage;
 use super::arena::is_packed;
 use super::slot::Slot;
-use crate::schema::{ComponentRef, RawSchema};
+use crate::schema::{ComponentRef, RawSchema, ShapeKey};
 use crate::util::prelude::*;
 
 /// It claims to be `Send + Sync`. Its owner must not be, unless the components are.
@@ -16,12 +16,12 @@ pub(crate) struct PlainRow {
     cells: Vec<(usize, usize)>,
     /// The values one after the other, not aligned.
     bytes: Vec<MaybeUninit<u8>>,
-    shape: u64,
+    shape: ShapeKey,
 }
 
 impl PlainRow {
     pub(crate) fn new(schema: RawSchema) -> Self {
-        Self { schema, cells: Vec::new(), bytes: Vec::new(), shape: 0 }
+        Self { schema, cells: Vec::new(), bytes: Vec::new(), shape: ShapeKey::EMPTY }
     }
 
     /// Returns false, and adds nothing, unless the value is `Copy` and a component of the row's kind of context.
@@ -33,7 +33,7 @@ impl PlainRow {
             // SAFETY: the value is borrowed and has that size, and any byte is a valid `MaybeUninit`.
             self.bytes.extend_from_slice(unsafe { core::slice::from_raw_parts(value.as_ptr().cast(), info.size()) });
             self.cells.push((info.index(), info.size()));
-            self.shape = self.shape.wrapping_add(info.shape);
+            self.shape = self.shape.with(ShapeKey::of(info));
         }
         fits
     }
@@ -44,7 +44,7 @@ impl PlainRow {
     }
 
     #[inline]
-    pub(crate) fn shape(&self) -> u64 {
+    pub(crate) fn shape(&self) -> ShapeKey {
         self.shape
     }
 }

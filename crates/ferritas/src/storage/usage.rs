@@ -39,12 +39,22 @@ impl Usage {
         self.epoch += 1;
     }
 
+    /// Every block that has entities must be covered.
+    #[inline]
     pub(super) fn cover(&mut self, blocks: usize) {
-        self.rows.resize(blocks * self.stride, 0);
+        if blocks * self.stride > self.rows.len() {
+            self.rows.resize(blocks * self.stride, 0);
+        }
     }
 
+    /// Makes room to cover `blocks`.
     pub(super) fn reserve(&mut self, blocks: usize) {
-        self.rows.reserve(blocks * self.stride);
+        self.rows.reserve((blocks * self.stride).saturating_sub(self.rows.len()));
+    }
+
+    pub(super) fn shrink_to(&mut self, blocks: usize) {
+        self.rows.truncate(blocks * self.stride);
+        self.rows.shrink_to_fit();
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {
@@ -69,10 +79,40 @@ impl Usage {
     /// The first column of `block` from `from` on.
     #[inline]
     pub(super) fn next(&self, block: usize, from: usize) -> Option<usize> {
-        let row = self.rows.get(block * self.stride..)?.get(..self.stride)?;
-        let (used, words) = if self.is_narrow() { (1, row) } else { (row[USED], &row[HEAD..]) };
+        let (used, words) = self.row(block);
         let not_before = |word: usize| !below(from, word);
         ones(0, used).find_map(|word| ones(word, words[word] & not_before(word)).next())
+    }
+
+    /// The words of the row of `block` that may have bits, and the row without its head.
+    #[inline(always)]
+    fn row(&self, block: usize) -> (u64, &[u64]) {
+        match self.rows.get(block * self.stride..(block + 1) * self.stride) {
+            Some(row) if self.is_narrow() => (1, row),
+            Some(row) => (row[USED], &row[HEAD..]),
+            None => (0, &[]),
+        }
+    }
+
+    /// Calls `visit` with the columns of `block`, in ascending order.
+    #[inline(always)]
+    pub(super) fn each(&self, block: usize, mut visit: impl FnMut(usize)) {
+        let (used, words) = self.row(block);
+        ones(0, used).for_each(|word| ones(word, words[word]).for_each(&mut visit));
+    }
+
+    /// Calls `update` once with each column of either block. It says whether each then has values in that column.
+    #[inline(always)]
+    pub(super) fn update_pair(&mut self, blocks: [usize; 2], mut update: impl FnMut(usize) -> [bool; 2]) {
+        for word in ones(0, self.row(blocks[0]).0 | self.row(blocks[1]).0) {
+            let before = blocks.map(|block| self.row(block).1[word]);
+            for index in ones(word, before[0] | before[1]) {
+                let has = update(index);
+                for side in (0..2).filter(|&side| has[side] && before[side] & locate(index).1 == 0) {
+                    self.insert(blocks[side], index);
+                }
+            }
+        }
     }
 
     /// If every column of `block` is plain, keeps those for which `keep` says so and returns true.

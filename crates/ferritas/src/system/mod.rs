@@ -3,6 +3,7 @@
 mod debugger;
 mod feature;
 mod function;
+mod packing;
 mod probe;
 mod reactive;
 #[cfg(feature = "persist")]
@@ -16,6 +17,7 @@ use alloc::borrow::Cow;
 pub use debugger::{Debugger, SystemInfo};
 pub use feature::Feature;
 pub use function::{IntoSystem, for_each_member, on_cleanup, on_initialize, on_tear_down};
+pub use packing::{Packing, pack, pack_some};
 pub use probe::{Activity, BatchInfo, SystemId};
 pub(crate) use probe::{Probe, if_debugging};
 pub(crate) use reactive::{Control, report_batch};

@@ -111,8 +111,7 @@ fn changed_terms(context: ContextView<'_>, changed: &Changed) -> Result<u64, sav
     let (terms, slots, names) = (Terms::of(context.schema.name), context.slots(), context.names());
     let mut sum = terms.counters(slots.counters());
     for (block, mask) in changed.slots.iter() {
-        sum =
-            Slot::each(block, mask).fold(sum, |sum, slot| sum.wrapping_add(terms.number(slots, slots.number_at(slot))));
+        sum = Slot::each(block, mask).fold(sum, |sum, slot| sum.wrapping_add(terms.slot(slots, slot)));
         for entity in Slot::each(block, if names.is_empty() { 0 } else { mask & slots.live(block) })
             .map(|slot| slots.entity(slot))
         {

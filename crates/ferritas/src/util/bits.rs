@@ -115,6 +115,19 @@ impl BitSet {
         present
     }
 
+    /// Trades whether two positions are in the set.
+    #[inline]
+    pub(crate) fn swap(&mut self, first: usize, second: usize) {
+        if self.contains(first) != self.contains(second) {
+            [first, second].map(locate).into_iter().for_each(|(index, bit)| *self.word_mut(index) ^= bit);
+        }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.0.truncate(self.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
+        self.0.shrink_to_fit();
+    }
+
     #[inline(always)]
     pub(crate) fn words_mut(&mut self) -> &mut [u64] {
         &mut self.0

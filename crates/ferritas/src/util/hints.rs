@@ -14,6 +14,12 @@ pub(crate) fn out_of_line<R>(slow: impl FnOnce() -> R) -> R {
     slow()
 }
 
+/// Whether a `T` must stay off the fast paths. They are inlined, which in a debug build leaves a dozen copies of the
+/// value on the caller's stack.
+pub(crate) const fn is_bulky<T>() -> bool {
+    size_of::<T>() > 4096
+}
+
 /// Asks for memory ahead of its use, so that several cache misses overlap. Only x86-64 takes the hint.
 #[inline(always)]
 #[allow(unsafe_code)]

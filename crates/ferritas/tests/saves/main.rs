@@ -12,6 +12,7 @@ mod files;
 mod fixtures;
 mod fuzz;
 mod migrations;
+mod packing;
 mod retains;
 mod script;
 mod seeks;

@@ -30,6 +30,8 @@ pub enum Op {
     Drain(u8),
     Switch(u8),
     Reset,
+    /// With a budget of moves, or wholly.
+    Pack(Option<u8>),
 }
 
 pub fn ops() -> impl Strategy<Value = Vec<Op>> {
@@ -42,6 +44,7 @@ pub fn ops() -> impl Strategy<Value = Vec<Op>> {
         3 => (0..3u8).prop_map(Op::Drain),
         1 => (0..3u8).prop_map(Op::Switch),
         1 => Just(Op::Reset),
+        3 => proptest::option::of(1..90u8).prop_map(Op::Pack),
     ];
     proptest::collection::vec(op, 0..14)
 }
@@ -124,6 +127,13 @@ impl Simulation {
                 collector if collector.is_active(game) => collector.deactivate(game),
                 collector => collector.activate(game),
             },
+            Op::Pack(budget) => {
+                let moves = match budget {
+                    Some(budget) => ferritas::pack_some(game, budget.into()),
+                    None => ferritas::pack(game),
+                };
+                self.log.push(format!("packed: {moves}"));
+            }
             Op::Reset => self.world.reset(),
         }
     }

@@ -44,6 +44,7 @@ impl RawCollector {
     #[track_caller]
     fn new(core: &mut Core, mut trigger: RawTrigger) -> Result<Self, Error> {
         let filters = core::mem::take(&mut trigger.filters);
+        trigger.spec.only_living = filters.iter().any(|filter| matches!(filter, Filter::Alive | Filter::Matching(_)));
         let (id, drained) = core.add_collector(trigger)?;
         let name = Arc::clone(&core.collectors().entry(id).name);
         Ok(Self { id, drop_queue: Arc::clone(&core.drop_queue), name, filters, drained })
@@ -178,6 +179,9 @@ impl<C: Schema> Collector<C> {
     }
 
     /// The number of entities collected since the last drain, before filters.
+    ///
+    /// With [`if_alive`](Trigger::if_alive) or [`if_matches`](Trigger::if_matches), the dead are forgotten early once
+    /// they are more than 1,024 and more than the living.
     #[track_caller]
     pub fn pending(&self, context: &Context<C>) -> usize {
         context.core.collectors().pending(self.raw.id_in(&context.core)).len()

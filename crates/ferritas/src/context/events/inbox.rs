@@ -9,7 +9,7 @@ use super::inbox_queue::{Entry, SharedInbox};
 use super::queue::{self, Edit};
 use super::tick_edits::Action;
 use crate::context::Context;
-use crate::context::bundle::Bundle;
+use crate::context::bundle::{Bundle, split};
 use crate::context::untyped::Core;
 use crate::schema::{Component, Entity, Flag, Has, Schema};
 use crate::util::platform::lock;
@@ -55,7 +55,7 @@ impl<C: Schema> Inbox<C> {
         }
         let queue = &mut *lock(&self.shared.queue);
         let mut edit = queue.pool.edit(Action::Spawn);
-        bundle.split(&mut |column, value| queue.pool.add_value(&mut edit, &C::components()[column], value));
+        split(&mut Some(bundle), &mut |column, value| queue.pool.add_value(&mut edit, &C::components()[column], value));
         queue.order.push_back(Entry::Tick(edit));
     }
 

@@ -59,10 +59,9 @@ impl Action {
         match self {
             _ if self.entity().is_some_and(|entity| !core.storage.slots.contains(entity)) => Ok(()),
             Self::Spawn => {
-                let mut stage = |core: &mut Core| {
-                    values.iter_mut().for_each(|value| core.stage_for_spawn(value.info().index(), value))
-                };
-                core.spawn(&mut stage).map(drop)
+                core.begin_spawn()?;
+                values.iter_mut().for_each(|value| core.stage_for_spawn(value.info().index(), value));
+                core.end_spawn().map(drop)
             }
             Self::Add(entity) => core.put(entity, values[0].info().index(), Verb::Add, &mut values[0]),
             Self::Replace(entity) => core.put(entity, values[0].info().index(), Verb::Replace, &mut values[0]),

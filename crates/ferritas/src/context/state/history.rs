@@ -192,7 +192,7 @@ impl History {
     pub(crate) fn prepare_seek(&mut self, core: &mut Core, record: &FrameRecord) -> Result<(), Error> {
         let (shadow, slots) = (&self.shadow, &self.shadow.storage.slots);
         core.prepare_pending(&record.pending, true)?;
-        core.find_replaced(slots, Some(&self.changed), true);
+        core.find_survivors(&shadow.storage, Some(&self.changed), true);
         self.transfer.0.capture_copy(&shadow.storage, &core.storage, &self.changed);
         self.transfer.1.capture([(&shadow.names, slots), (&core.names, &core.storage.slots)], &self.changed.slots);
 

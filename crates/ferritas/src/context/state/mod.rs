@@ -7,6 +7,7 @@ mod pairing;
 mod pending;
 mod restore;
 mod retains;
+mod survivors;
 mod views;
 
 pub(crate) use capture::ContextState;

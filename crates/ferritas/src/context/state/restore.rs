@@ -30,7 +30,7 @@ impl Core {
         self.catch_up()?;
         let related = state.is_of(self);
         self.prepare_pending(&state.pending, related)?;
-        self.find_replaced(&state.storage.slots, None, related);
+        self.find_survivors(&state.storage, None, related);
         self.scratch.restore.columns.prepare(&state.storage);
         let (storage, views, slots) = (&self.storage, &self.scratch.restore.views, &state.storage.slots);
         self.indices.prepare_restore(
@@ -64,7 +64,8 @@ impl Core {
         self.drop_transients_of_removed();
         self.mark_everything();
         let RestoreScratch { columns, views, .. } = &mut self.scratch.restore;
-        self.storage.restore(&state.storage, columns, &views.replaced, related);
+        let origin = |slot| views.survivors.origin(slot);
+        self.storage.restore(&state.storage, columns, if related { None } else { Some(&origin) });
         self.mark_everything();
         self.collect_net_change(None);
         self.indices.commit_restore(&self.storage.slots, related.then_some(&state.revisions));

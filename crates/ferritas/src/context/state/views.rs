@@ -1,22 +1,24 @@
 //! What a restore or a seek means for transient components, transient collectors and listeners.
 
+use super::survivors::Survivors;
 use crate::context::untyped::Core;
 use crate::observe::{ENTERED, LEFT, UPDATED};
 use crate::schema::ComponentRef;
-use crate::storage::{Changed, Slot, Slots, Storage, StorageCopy};
+use crate::storage::{Changed, Slot, Storage, StorageCopy};
 use crate::util::Marks;
 use crate::util::prelude::*;
 
 #[derive(Default)]
 pub(super) struct ViewScratch {
     /// The blocks in which anything may differ.
-    pub(super) blocks: Marks,
-    /// The slots that lose their entity, or get another.
-    pub(super) replaced: Marks,
-    /// For each transient collector, block and trigger in turn: the members that are not replaced.
+    blocks: Marks,
+    pub(super) survivors: Survivors,
+    /// For each transient collector, block and trigger in turn: the members that survive.
     members: Vec<u64>,
     /// Those collectors, each with its start in `members`.
     collectors: Vec<(u32, usize)>,
+    /// The position of each of `blocks`, if any entity moves.
+    positions: HashMap<usize, usize>,
 }
 
 impl ViewScratch {
@@ -29,47 +31,42 @@ impl ViewScratch {
         slot: Slot,
     ) -> Option<ComponentRef<'a>> {
         match storage.column(column) {
-            own if own.info().is_transient() => {
-                own.value(slot).filter(|_| self.replaced.mask(slot.block()) & slot.bit() == 0)
-            }
+            own if own.info().is_transient() => own.value(self.survivors.origin(slot)?),
             _ => copy.column(column).value(slot),
         }
     }
 }
 
 impl Core {
-    /// Finds the slots that hold another entity in `target`, where a view may care. Without `changed`, any may.
-    pub(super) fn find_replaced(&mut self, target: &Slots, changed: Option<&Changed>, related: bool) {
+    /// Finds the entities that `target` has too, where a view may care. Without `changed`, any slot may differ.
+    pub(super) fn find_survivors(&mut self, target: &StorageCopy, changed: Option<&Changed>, related: bool) {
         let has_values = |column: usize| self.storage.column(column).blocks().next().is_some();
         let matters = !related
             || changed.is_some()
             || self.collectors().iter().any(|(_, entry)| entry.transient)
             || !self.attached.is_empty()
             || self.schema().components.iter().any(|info| info.is_transient() && has_values(info.index()));
-        let (slots, ViewScratch { blocks, replaced, .. }) = (&self.storage.slots, &mut self.scratch.restore.views);
+        let ViewScratch { blocks, survivors, .. } = &mut self.scratch.restore.views;
         blocks.clear();
-        replaced.clear();
         match changed {
             Some(changed) => blocks.extend(changed.slots.iter()),
-            None if matters => blocks.extend((0..slots.blocks().max(target.blocks())).map(|block| (block, u64::MAX))),
+            None if matters => blocks.extend(self.storage.slots.live_blocks().chain(target.slots.live_blocks())),
             None => {}
         }
-        for (block, among) in blocks.iter() {
-            let occupied = among & (slots.live(block) | target.live(block));
-            replaced.mark(block, occupied & !slots.shared_with(target, block, among, related));
-        }
+        survivors.find(&self.storage, target, blocks, related);
         if self.observers.collectors.iter().any(|(_, entry)| entry.transient) {
             changed.iter().flat_map(|changed| &changed.values).for_each(|values| blocks.extend(values.iter()));
         }
     }
 
-    /// Before the storage changes, while the entities that vanish still have their handles.
+    /// Before the storage changes, while the entities that vanish still have their handles. The views of the others go
+    /// ahead to the slots that those will have.
     pub(super) fn drop_transients_of_removed(&mut self) {
         let mut views = core::mem::take(&mut self.scratch.restore.views);
         self.collect_removed(&mut views);
         for column in self.schema().components.iter().filter(|info| info.is_transient()).map(|info| info.index()) {
-            self.observers.mark_trackers(column, views.replaced.iter());
-            for (block, mask) in views.replaced.iter() {
+            self.observers.mark_trackers(column, views.survivors.removed.iter());
+            for (block, mask) in views.survivors.removed.iter() {
                 for slot in Slot::each(block, mask & self.storage.column(column).mask(block)) {
                     self.unstage(column);
                     self.storage.move_to_staging(column, slot);
@@ -77,12 +74,32 @@ impl Core {
                 }
             }
         }
-        for (block, mask) in views.replaced.iter() {
+        for (block, mask) in views.survivors.removed.iter() {
             Slot::each(block, mask & self.attached.word(block))
                 .for_each(|slot| self.detach(self.storage.slots.entity(slot), slot));
         }
+        self.move_views(&mut views);
         self.listeners.net_only = true;
         self.scratch.restore.views = views;
+    }
+
+    fn move_views(&mut self, ViewScratch { blocks, survivors, members, collectors, positions }: &mut ViewScratch) {
+        positions.clear();
+        if !survivors.swaps.is_empty() {
+            positions.extend(blocks.iter().zip(0..).map(|((block, _), position)| (block, position)));
+        }
+        for &slots in &survivors.swaps {
+            self.swap_views(slots);
+            for &(id, start) in &*collectors {
+                let triggers = self.collectors().get(id).map_or(0, |entry| entry.triggers.len());
+                for trigger in 0..triggers {
+                    let words = slots.map(|slot| (start + positions[&slot.block()] * triggers + trigger, slot.bit()));
+                    if let [true, false] | [false, true] = words.map(|(word, bit)| members[word] & bit != 0) {
+                        words.into_iter().for_each(|(word, bit)| members[word] ^= bit);
+                    }
+                }
+            }
+        }
     }
 
     /// Has transient collectors take the members that vanish, and notes the others for `collect_net_change`.
@@ -96,15 +113,15 @@ impl Core {
         for &mut (id, ref mut start) in &mut views.collectors {
             *start = views.members.len();
             for (block, _) in views.blocks.iter() {
-                let (replaced, mut gone) = (views.replaced.mask(block), 0);
+                let (removed, mut gone) = (views.survivors.removed.mask(block), 0);
                 for &(group, changes) in &collectors.entry(id).triggers {
                     let members = self.groups.pattern(group).members(&self.storage, block);
-                    gone |= if changes & LEFT != 0 { members & replaced } else { 0 };
-                    views.members.push(members & !replaced);
+                    gone |= if changes & LEFT != 0 { members & removed } else { 0 };
+                    views.members.push(members & !removed);
                 }
                 collectors.note_blocks(id, (gone != 0).then_some((block, gone)), &self.storage.slots);
             }
-            collectors.rewind(id, views.replaced.iter());
+            collectors.rewind(id, views.survivors.removed.iter());
         }
     }
 

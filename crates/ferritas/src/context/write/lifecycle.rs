@@ -145,13 +145,9 @@ impl Core {
         }
     }
 
-    /// Spawns an entity with what `stage` [stages](Self::stage_for_spawn).
-    pub(in crate::context) fn spawn(&mut self, stage: &mut dyn FnMut(&mut Self)) -> Result<RawEntity, Error> {
-        self.call(|call| {
-            call.core.unstage_all();
-            stage(call.core);
-            call.spawn_staged()
-        })
+    /// Spawns an entity with what has been staged since [`begin_spawn`](Self::begin_spawn).
+    pub(in crate::context) fn end_spawn(&mut self) -> Result<RawEntity, Error> {
+        self.resume_call(|call| call.spawn_staged())
     }
 
     /// Returns false, and does nothing, if anybody must hear of it or a value needs more than its bit cleared.

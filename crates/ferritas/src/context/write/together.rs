@@ -6,7 +6,7 @@ use super::path::Path;
 use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
 use crate::observe::Write;
-use crate::schema::{Error, ErrorKind, RawEntity};
+use crate::schema::{Error, ErrorKind, RawEntity, ShapeKey};
 use crate::storage::{ErasedVec, PlainRow, Slot};
 use crate::util::prelude::*;
 
@@ -85,7 +85,7 @@ impl Core {
         let mut shape = row.shape();
         for &column in scratch.staged.iter().filter(|&&column| row.columns().all(|other| other != column)) {
             watch |= storage.column(column).watch;
-            shape = shape.wrapping_add(storage.column(column).info().shape);
+            shape = shape.with(ShapeKey::of(storage.column(column).info()));
         }
         let path = self.path(watch, || false);
         if path == Path::General {

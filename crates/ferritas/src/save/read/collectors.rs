@@ -88,8 +88,8 @@ fn read_collector(
 /// It may be dead, but not yet to come: it would then be collected a second time.
 fn read_handle(node: Node<'_>, slots: &Slots) -> Result<Entity<()>, Error> {
     let entity: Entity<()> = node.parse()?;
-    match slots.generations().get(entity.raw.number()) {
-        Some(last) if entity.raw.generation.get() <= last & !VACANT => Ok(entity),
+    match slots.generation_of(entity.raw.number()) {
+        last if entity.raw.generation.get() <= last & !VACANT => Ok(entity),
         _ => Err(node.malformed(format_args!("there has never been an entity {entity}. Remove it here too."))),
     }
 }

@@ -4,11 +4,11 @@ use core::any::Any;
 
 use super::components::{Components, read_value};
 use super::links;
-use super::slots::{Counters, read_generations, read_layout};
+use super::slots::{Counters, read_generations, read_layout, read_moves};
 use crate::context::ContextState;
 use crate::save::saved::{PackedColumn, SavedContext, SavedEntity, SavedValue};
 use crate::save::{Error, ErrorKind, Options};
-use crate::schema::{ComponentInfo, RawEntity, RawSchema};
+use crate::schema::{ComponentInfo, RawEntity, RawSchema, ShapeKey};
 use crate::storage::slots::layout::{Draft, MAX_SLOTS};
 use crate::storage::{Slot, Slots, StorageCopy};
 use crate::util::prelude::*;
@@ -74,21 +74,21 @@ fn put(
 }
 
 /// For each entity, the shape of the components that it will have.
-fn shapes(saved: &SavedContext<'_>, components: &Components<'_>) -> Result<Vec<u64>, Error> {
+fn shapes(saved: &SavedContext<'_>, components: &Components<'_>) -> Result<Vec<ShapeKey>, Error> {
     let share = |id, entity: &SavedEntity<'_>| match components.get(id) {
-        Ok(info) => Ok(info.map_or(0, |info| info.shape)),
+        Ok(info) => Ok(info.map_or(ShapeKey::EMPTY, ShapeKey::of)),
         Err(error) => Err(error.within(entity.place(components.context))),
     };
-    let mut shapes = vec![0u64; saved.entities.len()];
+    let mut shapes = vec![ShapeKey::EMPTY; saved.entities.len()];
     for (entity, shape) in saved.entities.iter().zip(&mut shapes) {
         for &(id, _) in &entity.components {
-            *shape = shape.wrapping_add(share(id, entity)?);
+            *shape = shape.with(share(id, entity)?);
         }
     }
     for column in &saved.columns {
         let Some(&first) = column.holders.first() else { continue };
         let share = share(column.component, &saved.entities[first])?;
-        column.holders.iter().for_each(|&holder| shapes[holder] = shapes[holder].wrapping_add(share));
+        column.holders.iter().for_each(|&holder| shapes[holder] = shapes[holder].with(share));
     }
     Ok(shapes)
 }
@@ -100,9 +100,11 @@ fn place_all(
     options: &Options,
 ) -> Result<(Slots, Vec<RawEntity>), Error> {
     let (shapes, mut counters, mut draft) = (shapes(saved, components)?, Counters::read(saved)?, Draft::new());
-    let listed = saved.generations.map_or(Ok(0), |list| read_generations(list, &mut draft, options))?;
-    let (limit, mut reshaped) = ((listed + UNLISTED_SLOTS).min(MAX_SLOTS), HashMap::default());
-    for (entity, &shape) in saved.entities.iter().zip(&shapes) {
+    let in_layout = |error: Error| error.within(format_args!("the layout of {}", components.context));
+    saved.generations.map_or(Ok(()), |list| read_generations(list, &mut draft, options))?;
+    saved.layout.map_or(Ok(()), |layout| read_moves(layout, &mut draft)).map_err(in_layout)?;
+    let (limit, mut reshaped) = ((draft.listed() + UNLISTED_SLOTS).min(MAX_SLOTS), HashMap::default());
+    for (entity, shape) in saved.entities.iter().zip(shapes.iter().map(|shape| shape.all)) {
         let placed = counters.claim(entity).and_then(|()| occupy(&mut draft, entity, shape, limit));
         placed.map_err(|error| error.within(entity.place(components.context)))?;
         if entity.shape != shape {
@@ -110,10 +112,9 @@ fn place_all(
         }
     }
     let layout = saved.layout.map_or(Ok(Vec::new()), |layout| read_layout(layout, &reshaped));
-    let mut slots =
-        draft.finish(&layout.map_err(|error| error.within(format_args!("the layout of {}", components.context)))?);
+    let mut slots = draft.finish(&layout.map_err(in_layout)?);
     for (entity, handle) in saved.entities.iter().filter_map(|entity| Some((entity, entity.handle?))) {
-        slots.set_creation_index(slots.slot_of(handle).index(), counters.index_of(entity));
+        slots.set_creation_index(slots.slot_of(handle), counters.index_of(entity));
     }
     // Those without a handle get one when all others have theirs.
     let handles = saved.entities.iter().zip(shapes);

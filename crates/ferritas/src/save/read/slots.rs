@@ -4,7 +4,7 @@ use crate::save::document::Node;
 use crate::save::format::INDEX_SPAN;
 use crate::save::saved::{SavedContext, SavedEntity};
 use crate::save::{Error, Options};
-use crate::storage::slots::layout::{ALLOCATOR, Draft, MAX_SLOTS, ShapeLayout};
+use crate::storage::slots::layout::{ALLOCATOR, Draft, ShapeLayout};
 use crate::util::prelude::*;
 
 /// The creation indices of a context. They wrap around, so they are compared by their distance from the first.
@@ -51,29 +51,43 @@ fn count_from(start: u64, index: u64, node: Node<'_>, most: u64) -> Result<u64, 
     }
 }
 
-/// Returns how many are listed.
-pub(super) fn read_generations(list: Node<'_>, draft: &mut Draft, options: &Options) -> Result<usize, Error> {
-    let mut listed = 0;
+pub(super) fn read_generations(list: Node<'_>, draft: &mut Draft, options: &Options) -> Result<(), Error> {
     list.each_item(|item| {
         let (count, generation): (u32, u32) = if item.is_array() { item.parse()? } else { (1, item.parse()?) };
-        let end = listed as u64 + u64::from(count);
-        options.check_slots(end)?;
-        if end > MAX_SLOTS as u64 || !(listed..end as usize).all(|number| draft.set_generation(number, generation)) {
-            return Err(item.malformed("slots and generations are below 2^31"));
+        options.check_slots(draft.listed() as u64 + u64::from(count))?;
+        match draft.push_generations(count as usize, generation) {
+            true => Ok(()),
+            false => Err(item.malformed("slots and generations are below 2^31")),
         }
-        listed = end as usize;
-        Ok(())
-    })?;
-    Ok(listed)
+    })
+}
+
+const LAYOUT_KEYS: [&str; 4] = ["allocator", "shapes", "moved", "pack_start"];
+
+/// The values of `LAYOUT_KEYS`, unless the layout is that of another allocator.
+fn layout_fields(node: Node<'_>) -> Result<Option<[Option<Node<'_>>; 4]>, Error> {
+    let is_known = node.require(node.field("allocator")?, "allocator")?.parse::<u64>()? == ALLOCATOR;
+    is_known.then(|| node.fields(LAYOUT_KEYS)).transpose()
+}
+
+/// Reads what packs have left in a layout.
+pub(super) fn read_moves(node: Node<'_>, draft: &mut Draft) -> Result<(), Error> {
+    let Some([_, _, moved, pack_start]) = layout_fields(node)? else { return Ok(()) };
+    draft.set_pack_start(pack_start.map_or(Ok(0), Node::parse)?);
+    let Some(moved) = moved else { return Ok(()) };
+    moved.each_item(|item| {
+        let (number, slot): (u32, u32) = item.parse()?;
+        match draft.place_number(number as usize, slot as usize) {
+            true => Ok(()),
+            false => Err(item.malformed("`generations` does not go that far. Remove this from `moved`.")),
+        }
+    })
 }
 
 /// `reshaped` has the shapes that have changed with their components: from as saved to as now.
 pub(super) fn read_layout(node: Node<'_>, reshaped: &HashMap<u64, u64>) -> Result<Vec<ShapeLayout>, Error> {
     let mut layout = Vec::new();
-    if node.require(node.field("allocator")?, "allocator")?.parse::<u64>()? != ALLOCATOR {
-        return Ok(layout);
-    }
-    let [_, shapes] = node.fields(["allocator", "shapes"])?;
+    let Some([_, shapes, ..]) = layout_fields(node)? else { return Ok(layout) };
     node.require(shapes, "shapes")?.each_item(|shape| {
         let [key, current, others] = shape.fields(["key", "current", "others"])?;
         let key = shape.require(key, "key")?;

@@ -15,7 +15,7 @@ pub(super) fn write(context: ContextView<'_>, out: &mut Writer) -> Result<(), Er
 }
 
 fn live(slots: &Slots) -> impl Iterator<Item = Slot> {
-    (0..slots.blocks()).flat_map(|block| Slot::each(block, slots.live(block)))
+    slots.live_blocks().flat_map(|(block, live)| Slot::each(block, live))
 }
 
 fn write_objects(context: ContextView<'_>, out: &mut Writer) -> Result<(), Error> {
@@ -44,7 +44,7 @@ struct Positions<'a> {
 
 impl<'a> Positions<'a> {
     fn new(slots: &'a Slots) -> Self {
-        let counts = (0..slots.blocks()).map(|block| slots.live(block).count_ones());
+        let counts = (0..slots.extent()).map(|block| slots.live(block).count_ones());
         Self { slots, before: counts.scan(0, |sum, count| Some(core::mem::replace(sum, *sum + count))).collect() }
     }
 

@@ -6,6 +6,7 @@ use crate::save::format::INDEX_SPAN;
 use crate::save::{Error, ErrorKind, Options};
 use crate::storage::Slots;
 use crate::storage::slots::layout::ALLOCATOR;
+use crate::util::bits::BLOCK;
 use crate::util::prelude::*;
 
 pub(super) fn write(slots: &Slots, context: &str, options: &Options, out: &mut Writer) -> Result<(), Error> {
@@ -14,7 +15,7 @@ pub(super) fn write(slots: &Slots, context: &str, options: &Options, out: &mut W
         let reason = format!("the next creation index of {context} is more than 2^63 after its first.");
         return Err(Error::new(ErrorKind::TooLarge, reason));
     }
-    let count = slots.last_generations().len() as u64;
+    let count = (slots.blocks() * BLOCK) as u64;
     options.check_slots(count).map_err(|error| error.within(format_args!("context {context}")))?;
     out.key("start_index").plain(start);
     out.key("next_index").plain(next);
@@ -24,9 +25,9 @@ pub(super) fn write(slots: &Slots, context: &str, options: &Options, out: &mut W
 }
 
 fn write_generations(slots: &Slots, out: &mut Writer) {
-    let mut generations = slots.last_generations().peekable();
-    while let Some(generation) = generations.next() {
-        match 1 + core::iter::from_fn(|| generations.next_if_eq(&generation)).count() {
+    let mut runs = slots.last_generations().peekable();
+    while let Some((count, generation)) = runs.next() {
+        match core::iter::from_fn(|| runs.next_if(|run| run.1 == generation)).fold(count, |count, run| count + run.0) {
             1 => out.plain(generation),
             count => out.plain((count, generation)),
         }
@@ -45,4 +46,11 @@ fn write_layout(slots: &Slots, out: &mut Writer) {
             });
         }
     });
+    let moved = slots.strays();
+    if !moved.is_empty() {
+        out.key("moved").array(Style::Lines(16), |out| moved.iter().for_each(|pair| out.plain(pair)));
+    }
+    if slots.pack_start() != 0 {
+        out.key("pack_start").plain(slots.pack_start());
+    }
 }

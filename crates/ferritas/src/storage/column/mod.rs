@@ -332,6 +332,33 @@ impl Column {
         }
     }
 
+    /// Trades what two different slots have, be that a value or none.
+    #[inline]
+    pub(in crate::storage) fn trade(&mut self, first: Slot, second: Slot) {
+        match (self.has(first), self.has(second)) {
+            (false, false) => return,
+            (true, true) => self.swap(first, second),
+            (true, false) => self.move_value(first, second),
+            (false, true) => self.move_value(second, first),
+        }
+        if self.newest == first || self.newest == second {
+            self.newest = if self.newest == first { second } else { first };
+        }
+    }
+
+    fn move_value(&mut self, from: Slot, to: Slot) {
+        let size = self.info.size();
+        assert!(self.has(from));
+        // SAFETY: the new place is filled at once from the old, which is found only after `occupy` may have shifted it
+        // and is then forgotten.
+        unsafe {
+            if let Some((place, _)) = self.occupy(to, size) {
+                ptr::copy_nonoverlapping(self.find(from, size).unwrap_unchecked(), place, size);
+                self.vacate(from, size);
+            }
+        }
+    }
+
     pub(in crate::storage) fn move_to_staging(&mut self, slot: Slot) {
         self.staging.clear();
         if let Some(value) = self.find(slot, self.info.size()) {

@@ -57,7 +57,7 @@ impl Slots {
     /// The slot of the entity that a link names.
     #[inline(always)]
     pub(crate) fn linked(&self, number: u32) -> Slot {
-        self.slot_of(RawEntity::new(number as usize, 1))
+        self.slot_numbered(number as usize)
     }
 }
 

@@ -2,29 +2,25 @@
 
 use core::mem::swap;
 
-use super::{Block, NO_CURSORS, Shape, Slots};
-use crate::schema::VACANT;
+use super::block::Occupant;
+use super::shapes::Shape;
+use super::{Block, Slots};
+use crate::storage::slot::Slot;
 use crate::util::Marks;
-use crate::util::bits::{BLOCK, ones};
 use crate::util::prelude::*;
 
-#[derive(Clone, Copy)]
-struct SlotState {
-    generation: u32,
-    birth: u32,
-    creation_index: u64,
-}
-
+/// Slots that have traded are both covered, so the covered slots have the same numbers between them on either side.
 #[derive(Default)]
 pub(in crate::storage) struct SlotsDelta {
     /// Each with its index and the slots that are covered.
     blocks: Vec<(usize, u64, Block)>,
     /// One for each covered slot, in that order.
-    slots: Vec<SlotState>,
+    slots: Vec<Occupant>,
     block_count: usize,
     len: usize,
     next_index: u64,
     start_index: u64,
+    pack_start: usize,
     /// Whether the two lists below count. Most frames change no shape.
     has_shapes: bool,
     shapes: Vec<Shape>,
@@ -48,83 +44,55 @@ impl SlotsDelta {
         self.blocks.clear();
         self.slots.clear();
         for (index, mask) in marks.iter() {
-            self.blocks.push((index, mask, source.blocks.get(index).copied().unwrap_or(Block::EMPTY)));
-            self.slots.extend(ones(index, mask).map(|slot| SlotState {
-                generation: source.generations.get(slot).copied().unwrap_or(VACANT),
-                birth: source.birth(slot),
-                creation_index: source.creation_indices.get(slot).copied().unwrap_or(0),
-            }));
+            self.blocks.push((index, mask, source.roster.block(index).copied().unwrap_or(Block::EMPTY)));
+            self.slots.extend(Slot::each(index, mask).map(|slot| source.roster.occupant(slot)));
         }
-        (self.block_count, self.len) = (source.blocks.len(), source.len);
+        (self.block_count, self.len, self.pack_start) = (source.blocks(), source.len, source.pack_start);
         (self.start_index, self.next_index) = (source.start_index, source.next_index);
-        self.has_shapes =
-            !marks.is_empty() && (source.shapes != target.shapes || source.spare_shapes != target.spare_shapes);
+        let (own, theirs) = (&source.shapes, &target.shapes);
+        self.has_shapes = !marks.is_empty() && (own.list != theirs.list || own.spare != theirs.spare);
         if self.has_shapes {
-            self.shapes.clone_from(&source.shapes);
-            self.spare_shapes.clone_from(&source.spare_shapes);
+            self.shapes.clone_from(&own.list);
+            self.spare_shapes.clone_from(&own.spare);
         }
     }
 
     /// Trades with `target`. Doing it again undoes it.
     pub(in crate::storage) fn swap(&mut self, target: &mut Slots) {
-        let block_count = core::mem::replace(&mut self.block_count, target.blocks.len());
-        let reach = self.blocks.iter().fold(block_count, |reach, entry| reach.max(entry.0 + 1));
-        target.set_block_count(reach.max(target.blocks.len()));
+        let block_count = core::mem::replace(&mut self.block_count, target.blocks());
         self.list_by_creation_index(target, false);
-        let mut states = self.slots.iter_mut();
+        let mut occupants = self.slots.iter_mut();
         for (index, mask, block) in &mut self.blocks {
-            swap(block, &mut target.blocks[*index]);
-            for (slot, state) in ones(*index, *mask).zip(&mut states) {
-                swap(&mut state.generation, &mut target.generations[slot]);
-                swap(&mut state.creation_index, &mut target.creation_indices[slot]);
-                state.birth = target.replace_birth(slot, state.birth);
-            }
-            let is_empty = target.blocks[*index].count == 0 && target.blocks[*index].taken != u64::MAX;
-            if is_empty && *index < block_count {
-                target.empty.insert(*index);
-                target.first_empty = target.first_empty.min(*index / BLOCK);
-            } else {
-                target.empty.remove(*index);
+            let page = target.roster.wake(*index);
+            target.set_empty(*index, block.is_available() && *index < block_count);
+            swap(block, &mut target.roster.books[page]);
+            for (slot, occupant) in Slot::each(*index, *mask).zip(&mut occupants) {
+                let theirs = target.roster.occupant(slot);
+                target.roster.set_occupant(slot, core::mem::replace(occupant, theirs));
             }
         }
         self.list_by_creation_index(target, true);
-        target.set_block_count(block_count);
+        target.roster.set_block_count(block_count);
         swap(&mut self.len, &mut target.len);
         swap(&mut self.start_index, &mut target.start_index);
         swap(&mut self.next_index, &mut target.next_index);
+        swap(&mut self.pack_start, &mut target.pack_start);
         if self.has_shapes {
-            swap(&mut self.shapes, &mut target.shapes);
-            swap(&mut self.spare_shapes, &mut target.spare_shapes);
-            target.cursors = NO_CURSORS;
-            target.shape_by_key.clear();
-            let used = target.shapes.iter().zip(0..).filter(|(shape, _)| shape.blocks != 0);
-            target.shape_by_key.extend(used.map(|(shape, number)| (shape.key, number)));
+            swap(&mut self.shapes, &mut target.shapes.list);
+            swap(&mut self.spare_shapes, &mut target.shapes.spare);
+            target.shapes.rebuild();
         }
     }
 
     /// Adds the covered entities of `target` to its map by creation index, if it has one, or removes them.
     fn list_by_creation_index(&self, target: &mut Slots, listed: bool) {
-        let Some(map) = target.by_creation_index.get_mut() else { return };
-        for slot in self.covered().flat_map(|(index, mask)| ones(index, mask & target.blocks[index].live)) {
+        let (Some(map), roster) = (target.by_creation_index.get_mut(), &target.roster) else { return };
+        let live = |(index, mask)| Slot::each(index, mask & roster.block(index).map_or(0, |block| block.live));
+        for occupant in self.covered().flat_map(live).map(|slot| roster.occupant(slot)) {
             match listed {
-                true => map.insert(target.creation_indices[slot], slot as u32),
-                false => map.remove(&target.creation_indices[slot]),
+                true => map.insert(occupant.creation_index, occupant.number),
+                false => map.remove(&occupant.creation_index),
             };
         }
-    }
-}
-
-impl Slots {
-    fn set_block_count(&mut self, blocks: usize) {
-        self.generations.resize(blocks * BLOCK, VACANT);
-        self.creation_indices.resize(blocks * BLOCK, 0);
-        self.blocks.resize(blocks, Block::EMPTY);
-    }
-
-    fn replace_birth(&mut self, slot: usize, birth: u32) -> u32 {
-        if slot >= self.births.len() && birth != 0 {
-            self.births.resize(self.generations.len(), 0);
-        }
-        self.births.get_mut(slot).map_or(0, |place| core::mem::replace(place, birth))
     }
 }

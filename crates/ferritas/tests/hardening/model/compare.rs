@@ -14,7 +14,7 @@ use crate::selector::{Selector, values_of};
 
 impl<C: Kit> Model<C> {
     pub fn column(&self, kind: Kind) -> Vec<(Entity<C>, u32)> {
-        self.rows.iter().filter_map(|(&entity, row)| Some((entity, row.values[kind as usize]?))).collect()
+        self.registry.entities().filter_map(|entity| Some((entity, self.get(entity, kind).ok()?))).collect()
     }
 }
 
@@ -44,6 +44,7 @@ impl<C: Kit> Run<C> {
     /// It throws no dice, so that a shorter run makes the same choices.
     pub fn compare_everything(&self) {
         assert_eq!(folded(self.context.entities()), self.model.members(Selector::default()));
+        assert_eq!(self.model.members(Selector::default()).len(), self.model.rows.len());
         for kind in KINDS {
             assert_eq!((kind.calls().list)(&self.context), self.model.column(kind), "{kind:?}");
         }

@@ -221,6 +221,17 @@ impl<C: Kit> Run<C> {
         }
     }
 
+    pub fn pack(&mut self) {
+        let budget = self.dice.pick(&[None, Some(1), Some(10), Some(100)]);
+        let pack = |context: &mut Context<C>| match budget {
+            Some(moves) => ferritas::pack_some(context, moves),
+            None => ferritas::pack(context),
+        };
+        let moves = pack(&mut self.context);
+        assert!(budget.is_none_or(|budget| moves <= budget));
+        assert_eq!(moves, self.model.pack(pack));
+    }
+
     pub fn end_frame(&mut self) {
         same(self.context.try_apply_inbox(), self.model.apply_inbox());
         self.notify_listeners();

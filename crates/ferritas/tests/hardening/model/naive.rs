@@ -21,10 +21,10 @@ pub struct Row {
 }
 
 pub struct Model<C: Kit> {
-    /// Queries list entities in the order of their handles, as this does.
+    /// Indices list entities in the order of their handles, as this does.
     pub rows: BTreeMap<Entity<C>, Row>,
-    /// Gives out the handles. It is never watched, reserved or shrunk, and is spared transient parts, so the
-    /// context under test agrees with it only if none of those has any influence.
+    /// Gives out the handles, and the order of queries. It is never watched or reserved, and is spared transient parts,
+    /// so the context under test agrees with it only if none of those has any influence.
     pub registry: Context<C>,
     pub next_creation_index: u64,
     pub start_index: u64,
@@ -76,7 +76,19 @@ impl<C: Kit> Model<C> {
     }
 
     pub fn members(&self, selector: Selector) -> Vec<Entity<C>> {
-        self.find(|values| selector.matches(values))
+        self.registry.entities().filter(|entity| selector.matches(&self.rows[entity].values)).collect()
+    }
+
+    /// Has `pack` pack the registry, while that has the simulated parts. It is no change to anything else here.
+    pub fn pack(&mut self, pack: impl FnOnce(&mut Context<C>) -> usize) -> usize {
+        for &entity in self.rows.keys() {
+            for (kind, number) in self.parts(entity).unwrap().into_iter().filter(|part| part.0 != Kind::View) {
+                (kind.calls().add)(&mut self.registry, entity, number).unwrap();
+            }
+        }
+        let moves = pack(&mut self.registry);
+        self.rows.keys().for_each(|&entity| self.registry.remove_all(entity));
+        moves
     }
 
     pub fn boss(&self) -> Option<Entity<C>> {

@@ -278,6 +278,6 @@ impl<C: Kit> Run<C> {
         changed.sort();
         told.sort();
         assert_eq!(told, changed);
-        assert_eq!(Vec::from_iter(mirror.values.clone()), self.model.column(Kind::Heap));
+        assert_eq!(mirror.values, self.model.column(Kind::Heap).into_iter().collect());
     }
 }

@@ -54,7 +54,7 @@ impl<C: Kit> Run<C> {
             let key =
                 |entity| [Kind::Id, Kind::Team, Kind::Cell].into_iter().find_map(|it| self.model.get(entity, it).ok());
             let mut expected = self.model.members(selector);
-            expected.sort_by_key(|&entity| key(entity));
+            expected.sort_by_key(|&entity| (key(entity), entity));
             assert_eq!(index.range(&self.context, ..).collect::<Vec<_>>(), expected, "{selector:?}");
             expected.retain(|&entity| (Some(from)..Some(to)).contains(&key(entity)));
             let range = index.range(&self.context, Some(Label::new(from))..Some(Label::new(to)));

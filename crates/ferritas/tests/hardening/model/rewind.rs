@@ -50,12 +50,13 @@ impl<C: Kit> Run<C> {
 
 impl<C: Kit> Model<C> {
     fn restore(&mut self, moment: &Moment<C>) {
+        let order: Vec<_> = self.registry.entities().collect();
         self.registry.restore(&moment.registry);
         self.next_creation_index = moment.next_creation_index;
         let before = std::mem::replace(&mut self.rows, moment.rows.clone());
         let mut survivors = BTreeSet::new();
         self.rows.values_mut().for_each(|row| row.values[Kind::View as usize] = None);
-        for (&entity, old) in &before {
+        for (entity, old) in order.into_iter().map(|entity| (entity, &before[&entity])) {
             if let Some(row) = self.rows.get_mut(&entity).filter(|row| row.birth == old.birth) {
                 row.values[Kind::View as usize] = old.values[Kind::View as usize];
                 survivors.insert(entity);

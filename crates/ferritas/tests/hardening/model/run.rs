@@ -70,6 +70,7 @@ impl<C: Kit> Run<C> {
         (5, Watching::Nobody, Self::write_tracked),
         (2, Watching::Nobody, Self::forget_a_query),
         (6, Watching::Nobody, Self::manage_memory),
+        (5, Watching::Nobody, Self::pack),
         (10, Watching::Nobody, Self::end_frame),
         (4, Watching::Nobody, Self::snapshot),
         (4, Watching::Nobody, Self::restore),

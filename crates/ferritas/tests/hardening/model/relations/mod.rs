@@ -202,6 +202,8 @@ impl Run {
             96 => self.snapshot_or_restore(),
             #[cfg(feature = "serde")]
             97 => self.save_and_load(),
+            98 if self.dice.one_in(4) => _ = ferritas::pack(&mut self.game),
+            98 => _ = ferritas::pack_some(&mut self.game, 5),
             _ => self.game.shrink_to_fit(),
         }
         self.compare(kind, entity);

@@ -1,0 +1,42 @@
+//! Moving entities, or only their transient components, between slots. It runs no user code.
+
+use super::Storage;
+use super::slot::Slot;
+
+impl Storage {
+    /// Trades all that two slots hold. Neither is retired, and the second has an entity only if the first has.
+    pub(super) fn swap_slots(&mut self, slots: [Slot; 2]) {
+        self.swap_values(slots, false);
+        if self.slots.swap(slots[0], slots[1]) {
+            self.usage.clear(slots[0].block());
+        }
+    }
+
+    /// Trades only the transient values of two slots, ahead of a restore that trades their entities.
+    pub(crate) fn swap_transients(&mut self, slots: [Slot; 2]) {
+        self.swap_values(slots, true);
+    }
+
+    fn swap_values(&mut self, slots: [Slot; 2], only_transient: bool) {
+        let (blocks, columns) = (slots.map(Slot::block), &mut self.columns);
+        self.usage.cover(blocks[0].max(blocks[1]) + 1);
+        self.usage.update_pair(blocks, |column| {
+            let column = &mut columns[column];
+            if !only_transient || column.info().is_transient() {
+                column.trade(slots[0], slots[1]);
+            }
+            blocks.map(|block| column.mask(block) != 0)
+        });
+    }
+
+    /// Calls `visit` with each column in which one of `slots` has a value, once or twice.
+    pub(crate) fn each_column_of(&self, slots: [Slot; 2], mut visit: impl FnMut(usize)) {
+        for slot in slots {
+            self.usage.each(slot.block(), |column| {
+                if self.has(column, slot) {
+                    visit(column);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Lets two slots trade their entities, and with them their numbers.
+
+use super::block::Place;
+use super::{LAST_GENERATION, Slots};
+use crate::schema::VACANT;
+use crate::storage::slot::Slot;
+use crate::util::prelude::*;
+
+impl Slots {
+    /// The slots of `block` that can take an entity.
+    #[inline]
+    pub(in crate::storage) fn free_slots(&self, block: usize) -> u64 {
+        self.roster.block(block).map_or(u64::MAX, |block| !block.taken)
+    }
+
+    /// The numbers that are not the indices of their slots, in ascending order, each with its slot.
+    pub(crate) fn strays(&self) -> Vec<(u32, u32)> {
+        let mut strays: Vec<_> = self.roster.strays().collect();
+        strays.sort_unstable();
+        strays
+    }
+
+    /// Whether `slot` has no entity, and could take one.
+    pub(in crate::storage) fn is_free(&self, slot: Slot) -> bool {
+        (VACANT..VACANT | LAST_GENERATION).contains(&self.roster.occupant(slot).generation)
+    }
+
+    /// Neither slot is retired, and `second` has an entity only if `first` has. It may be in the next new block.
+    ///
+    /// Returns whether the block of `first` is left without entities.
+    pub(in crate::storage) fn swap(&mut self, first: Slot, second: Slot) -> bool {
+        let occupants = [first, second].map(|slot| {
+            let page = self.roster.wake(slot.block());
+            self.roster.books[page].releases += 1;
+            self.roster.occupant(slot)
+        });
+        self.roster.set_occupant(first, occupants[1]);
+        self.roster.set_occupant(second, occupants[0]);
+        occupants.map(|occupant| occupant.generation & VACANT == 0) == [true, false] && self.count_move(first, second)
+    }
+
+    fn count_move(&mut self, from: Slot, to: Slot) -> bool {
+        if self.roster.block_mut(to.block()).place == Place::Empty {
+            self.claim(to.block(), self.shape_of(from.block()));
+        }
+        let block = self.roster.block_mut(to.block());
+        (block.live, block.taken, block.count) = (block.live | to.bit(), block.taken | to.bit(), block.count + 1);
+        if self.has_outgrown(to.block()) {
+            self.refile(to.block());
+        }
+        let block = self.roster.block_mut(from.block());
+        (block.live, block.taken, block.count) = (block.live & !from.bit(), block.taken & !from.bit(), block.count - 1);
+        block.count < block.floor && self.refile(from.block())
+    }
+}
