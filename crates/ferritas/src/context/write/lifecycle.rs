@@ -130,6 +130,22 @@ impl Call<'_> {
 }
 
 impl Core {
+    /// Must come before anything is staged, and the context must stay borrowed until the spawn.
+    #[inline]
+    pub(crate) fn begin_spawn(&mut self) -> Result<(), Error> {
+        self.catch_up()?;
+        if !self.scratch.staged.is_empty() {
+            self.cancel_spawn();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn cancel_spawn(&mut self) {
+        while let Some(column) = self.scratch.staged.pop() {
+            self.storage.unstage(column);
+        }
+    }
+
     /// Stages a component of the next entity, in place of an earlier one of its type.
     pub(crate) fn stage_for_spawn(&mut self, column: usize, value: &mut dyn Source) {
         if !self.scratch.staged.contains(&column) {

@@ -47,22 +47,6 @@ fn of_each<'a>(columns: &'a [usize], ends: &'a [usize]) -> impl Iterator<Item = 
 }
 
 impl Core {
-    /// Must come before anything is staged for the calls below, and the context must stay borrowed until them.
-    #[inline]
-    pub(crate) fn begin_spawn(&mut self) -> Result<(), Error> {
-        self.catch_up()?;
-        if !self.scratch.staged.is_empty() {
-            self.cancel_spawn();
-        }
-        Ok(())
-    }
-
-    pub(crate) fn cancel_spawn(&mut self) {
-        while let Some(column) = self.scratch.staged.pop() {
-            self.storage.unstage(column);
-        }
-    }
-
     #[inline]
     pub(crate) fn is_staged_for_spawn(&self, column: usize) -> bool {
         self.scratch.staged.contains(&column)

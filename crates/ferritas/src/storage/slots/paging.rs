@@ -142,6 +142,7 @@ impl Roster {
     }
 
     /// Adds a dormant block at the end, whose slots have all had `generation` entities.
+    #[cfg(feature = "persist")]
     pub(super) fn push_level(&mut self, generation: u32) {
         self.far.push_back(Far::Level(generation | VACANT));
         self.dormant.checksum.take();
