@@ -287,6 +287,17 @@ impl<W: Contexts> Drop for TickScope<'_, W> {
     }
 }
 
+/// Runs `play` with listeners withheld, and then tells them the net change. A panic does not leave them withheld.
+#[cfg(feature = "persist")]
+pub(crate) fn replaying<W: Contexts, R>(world: &mut W, play: impl FnOnce(&mut W) -> R) -> R {
+    world.withhold_listeners(true);
+    let outcome = crate::util::platform::catch_unwind(|| play(world));
+    world.withhold_listeners(false);
+    let outcome = outcome.unwrap_or_else(|panic| crate::util::platform::resume_unwind(panic));
+    world.notify_listeners();
+    outcome
+}
+
 /// Runs the listeners of all contexts in one order of priority.
 fn notify_listeners<W: Contexts>(world: &mut W) {
     let mut round = ListenerRound::default();

@@ -42,6 +42,8 @@ pub use bundle::Bundle;
 pub(crate) use bundle::{split, stage};
 pub(crate) use contexts::TickScope;
 pub(crate) use contexts::catch_up_all;
+#[cfg(feature = "persist")]
+pub(crate) use contexts::replaying;
 pub use contexts::{AnyContext, Contexts, Includes, IsContext, StateField, Visitor};
 pub use copy::CopyComponents;
 pub use entity_ref::{EntityMut, EntityRef};

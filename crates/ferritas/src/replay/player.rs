@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::format::{self, Layout};
 use super::keyframes::Keyframes;
 use super::{Error, ErrorKind};
-use crate::context::Contexts;
+use crate::context::{Contexts, replaying};
 use crate::encoding::Decoder;
 use crate::save::{Options, Persist};
 use crate::snapshot::Rewind;
@@ -119,11 +119,7 @@ impl<W: Contexts, I: DeserializeOwned> Replay<W, I> {
             world.try_restore(snapshot).map_err(|error| Error::new(ErrorKind::Start, error).in_frame("seek", frame))?;
             self.frame = keyframe;
         }
-        world.withhold_listeners(true);
-        let outcome = (self.frame..frame).try_for_each(|_| self.step(world, &mut advance).map(drop));
-        world.withhold_listeners(false);
-        world.notify_listeners();
-        outcome
+        replaying(world, |world| (self.frame..frame).try_for_each(|_| self.step(world, &mut advance).map(drop)))
     }
 
     /// Plays on to the last frame, and so checks every checksum. It fails as [`step`](Self::step) does.

@@ -8,7 +8,7 @@ use core::fmt;
 use pending::Pending;
 pub use report::Desync;
 
-use crate::context::{Contexts, TickScope};
+use crate::context::{Contexts, TickScope, replaying};
 use crate::save::{self, Options};
 use crate::snapshot::{Rewind, Snapshot};
 use crate::system::{Feature, Step, System};
@@ -101,15 +101,14 @@ impl<W: Contexts> SyncTest<W> {
         }
 
         save.and_then(|save| self.go_back(world, save)).map_err(|error| Desync::unsavable(self.ticks, error))?;
-        world.withhold_listeners(true);
-        let mut verdict = self.compare(&start, world, None);
-        for (step, first) in steps.iter().zip(&first_run) {
-            systems.tick_step(step, world);
-            verdict = verdict.and_then(|()| self.compare(first, world, Some(step)));
-        }
-        world.withhold_listeners(false);
-        world.notify_listeners();
-        verdict
+        replaying(world, |world| {
+            let mut verdict = self.compare(&start, world, None);
+            for (step, first) in steps.iter().zip(&first_run) {
+                systems.tick_step(step, world);
+                verdict = verdict.and_then(|()| self.compare(first, world, Some(step)));
+            }
+            verdict
+        })
     }
 
     /// The snapshot comes first in any case, since only it undoes a system's release of what other code retained.

@@ -174,3 +174,14 @@ fn after_a_failed_write_nothing_more_is_written() {
     assert_eq!(recorder.record(&1, None).unwrap_err().kind(), ErrorKind::Io);
     assert!(recorder.record(&1, None).unwrap_err().to_string().contains("an earlier write failed"));
 }
+
+#[test]
+fn a_seek_that_panics_does_not_leave_listeners_withheld() {
+    let (mut replay, mut world) = open(&recorded(1).0).unwrap();
+    world.game.listen::<Health>().added(|world: &mut World, _, _| world.log.push(1));
+    let seek = std::panic::AssertUnwindSafe(|| replay.seek(&mut world, 1, |_, _| panic!()));
+    assert!(std::panic::catch_unwind(seek).is_err());
+    world.game.spawn(Health(1));
+    world.notify_listeners();
+    assert_eq!(world.log, [1]);
+}
