@@ -1,8 +1,13 @@
 //! Typed messages between systems.
 
+mod instance;
+
 use alloc::borrow::Cow;
 
+use instance::Instance;
+
 use crate::schema::probe::Probe;
+use crate::util::InstanceId;
 use crate::util::prelude::*;
 
 /// A minute, at 60 ticks a second.
@@ -51,6 +56,8 @@ pub struct Messages<T> {
     /// Sorted by name, so that the order of their first reads does not count.
     readers: Vec<Reader>,
     patience: u32,
+    #[cfg_attr(feature = "persist", serde(skip))]
+    instance: Instance,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,8 +72,9 @@ struct Reader {
 
 impl<T> Messages<T> {
     /// An empty queue.
-    pub const fn new() -> Self {
-        Self { queue: Vec::new(), dropped: 0, old: 0, readers: Vec::new(), patience: DEFAULT_PATIENCE }
+    pub fn new() -> Self {
+        let (queue, readers, instance) = Default::default();
+        Self { queue, dropped: 0, old: 0, readers, patience: DEFAULT_PATIENCE, instance }
     }
 
     /// For how many ticks messages wait for a reader that has stopped reading. It is then forgotten, which bounds the
@@ -80,6 +88,7 @@ impl<T> Messages<T> {
     #[inline]
     pub fn send(&mut self, message: T) {
         self.queue.push(message);
+        self.instance.sent += 1;
     }
 
     /// Returns the messages that `reader` has not had yet, in the order sent. A new reader gets all that are kept.
@@ -119,6 +128,16 @@ impl<T> Messages<T> {
         self.dropped.wrapping_add(self.queue.len() as u64)
     }
 
+    /// Differs in each copy of the queue.
+    pub(crate) fn instance(&self) -> InstanceId {
+        self.instance.id
+    }
+
+    /// How many messages had been sent when this copy was made.
+    pub(crate) fn inherited(&self) -> u64 {
+        self.sent().wrapping_sub(self.instance.sent)
+    }
+
     /// What is kept of the messages after the first `count` ever sent.
     pub(crate) fn sent_after(&self, count: u64) -> &[T] {
         let first = usize::try_from(count.saturating_sub(self.dropped)).unwrap_or(usize::MAX);
@@ -134,7 +153,7 @@ impl<T> Default for Messages<T> {
 
 impl<T: Clone> Clone for Messages<T> {
     fn clone(&self) -> Self {
-        Self { queue: self.queue.clone(), readers: self.readers.clone(), ..*self }
+        Self { queue: self.queue.clone(), readers: self.readers.clone(), instance: Instance::default(), ..*self }
     }
 
     // A derived one would allocate in every frame that a timeline records.
@@ -142,12 +161,15 @@ impl<T: Clone> Clone for Messages<T> {
         self.queue.clone_from(&source.queue);
         self.readers.clone_from(&source.readers);
         (self.dropped, self.old, self.patience) = (source.dropped, source.old, source.patience);
+        self.instance = Instance::default();
     }
 }
 
 impl<T> Extend<T> for Messages<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, messages: I) {
+        let before = self.queue.len();
         self.queue.extend(messages);
+        self.instance.sent += (self.queue.len() - before) as u64;
     }
 }
 

@@ -15,8 +15,8 @@ use crate::context::{Contexts, History};
 use crate::schema::{Error, ErrorKind, OrPanic};
 use crate::snapshot::Snapshot;
 use crate::snapshot::parts::{Part, Step, each_core, each_part, rewind};
-use crate::util::DeferredPanic;
 use crate::util::prelude::*;
+use crate::util::{DeferredPanic, InstanceId};
 
 /// Is shown the world at each commit, with the new frame, for as long as it returns true.
 type Observer<W> = Box<dyn FnMut(&W, u64) -> bool + Send + Sync>;
@@ -48,6 +48,7 @@ type Observer<W> = Box<dyn FnMut(&W, u64) -> bool + Send + Sync>;
 /// assert!(!game.contains(hero));
 /// ```
 pub struct Timeline<W> {
+    id: InstanceId,
     frames: Frames,
     observers: Vec<Observer<W>>,
     /// Works out a frame's checksum. Only a game that asks for that needs serde.
@@ -83,6 +84,7 @@ impl<W: Contexts> Timeline<W> {
         });
         outcome.or_panic();
         Self {
+            id: InstanceId::fresh(),
             frames: Frames::new(histories, first, frame),
             observers: Vec::new(),
             #[cfg(feature = "persist")]
@@ -260,6 +262,10 @@ impl<W: Contexts> Timeline<W> {
             }
         });
         Ok(Snapshot::from_parts(parts))
+    }
+
+    pub(crate) fn id(&self) -> InstanceId {
+        self.id
     }
 
     pub(crate) fn observe(&mut self, observer: Observer<W>) {

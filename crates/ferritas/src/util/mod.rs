@@ -4,6 +4,7 @@ pub(crate) mod bits;
 pub(crate) mod const_text;
 mod deferred_panic;
 pub(crate) mod hints;
+mod instance_id;
 mod keyed_list;
 mod marks;
 pub(crate) mod platform;
@@ -12,6 +13,7 @@ pub(crate) mod threads;
 mod type_name;
 
 pub(crate) use deferred_panic::DeferredPanic;
+pub(crate) use instance_id::InstanceId;
 pub(crate) use keyed_list::KeyedList;
 pub(crate) use marks::Marks;
 pub(crate) use serial_list::SerialList;

@@ -5,15 +5,16 @@ use core::fmt;
 
 use super::components::Copied;
 use super::replayed::Replayed;
-use super::{Change, Presenter, fingerprint};
+use super::{Change, Presenter, expect_timeline, fingerprint};
 use crate::context::{Collector, Context, Contexts, Includes, Trigger};
 use crate::matching::Matcher;
 use crate::schema::{Entity, Schema};
 use crate::timeline::Timeline;
+use crate::util::InstanceId;
 use crate::util::platform::{Mutex, lock};
 use crate::util::prelude::*;
 
-/// Keeps one view for each entity that a [`Presenter`] shows, at a cost that follows the changes.
+/// Keeps one view for each entity that a [`Presenter`] shows, at a cost that follows the changes and the hidden views.
 ///
 /// A view hears only of what differs from what it saw last, whatever rollbacks lie between. A young entity that a
 /// replay spawns again keeps its view. The view of an entity that is gone is hidden until the timeline confirms that,
@@ -21,6 +22,7 @@ use crate::util::prelude::*;
 ///
 /// Dropping it drops the views without [freeing](Presenter::free) them.
 pub struct EntityViews<C: Schema, P: Presenter<C>> {
+    timeline: InstanceId,
     matcher: Matcher<C>,
     collector: Collector<C>,
     replayed: Arc<Mutex<Replayed<C, P::Components>>>,
@@ -46,7 +48,7 @@ struct Slot<C: Schema, P: Presenter<C>> {
 struct Parked<C: Schema, P: Presenter<C>> {
     slot: Slot<C, P>,
     entity: Entity<C>,
-    /// A frame by which the entity was gone.
+    /// Once this frame is confirmed, no seek can bring the entity back.
     gone: u64,
     /// Whether a rollback may have undone its spawn, so that it can turn up under another handle.
     unspawned: bool,
@@ -63,6 +65,8 @@ struct Newcomer<C: Schema, P: Presenter<C>> {
 /// What an update knows of the timeline.
 struct Moment<'a, C, T> {
     present: u64,
+    /// The last frame that a seek can go forward to.
+    latest: u64,
     rolled_back_to: Option<u64>,
     replayed: &'a Replayed<C, T>,
 }
@@ -88,33 +92,36 @@ impl<C: Schema, P: Presenter<C>> EntityViews<C, P> {
             true
         }));
         let (shown, parked, newcomers) = Default::default();
-        Self { matcher, collector, replayed, shown, parked, changed, newcomers }
+        Self { timeline: timeline.id(), matcher, collector, replayed, shown, parked, changed, newcomers }
     }
 
     /// Brings the views up to date. Call it once for each frame that is drawn.
     ///
-    /// `timeline` must be the one that this was built with.
-    ///
     /// # Panics
     ///
-    /// If `context` is not the one that this was built for.
+    /// If `context` or `timeline` is not the one that this was built with.
     #[track_caller]
     pub fn update<W: Contexts>(&mut self, context: &mut Context<C>, timeline: &Timeline<W>, presenter: &mut P) {
+        expect_timeline(self.timeline, timeline, "EntityViews");
         self.changed.extend(self.collector.drain(context));
         self.changed.sort_unstable();
         self.changed.dedup();
 
-        let (shared, present) = (Arc::clone(&self.replayed), timeline.frame());
+        let (shared, present, latest) = (Arc::clone(&self.replayed), timeline.frame(), *timeline.frames().end());
         let mut replayed = lock(&shared);
-        let moment = Moment { present, rolled_back_to: replayed.rolled_back_to(present), replayed: &replayed };
+        let moment = Moment { present, latest, rolled_back_to: replayed.rolled_back_to(present), replayed: &replayed };
         self.update_or_park(context, &moment, presenter);
-        self.return_by_handle(present);
+        self.return_by_handle(latest);
         self.return_by_identity();
         self.show_newcomers(&moment, presenter);
         self.changed.clear();
         replayed.show(present);
 
-        self.parked.iter_mut().for_each(|parked| parked.slot.set_visible(false, presenter));
+        for parked in &mut self.parked {
+            parked.slot.set_visible(false, presenter);
+            // A commit after a seek back has dropped the later frames.
+            parked.gone = parked.gone.min(latest);
+        }
         let confirmed = timeline.confirmed_frame();
         self.parked.extract_if(.., |parked| parked.gone <= confirmed).for_each(|gone| presenter.free(gone.slot.view));
     }
@@ -162,14 +169,14 @@ impl<C: Schema, P: Presenter<C>> EntityViews<C, P> {
                 let is_young = moment.rolled_back_to.is_some_and(|frame| slot.made > frame);
                 let spawned_again = moment.replayed.components(entity, moment.present).map(Self::identity);
                 let unspawned = is_young && spawned_again != Some(slot.identity);
-                self.parked.push(Parked { slot, entity, gone: moment.present, unspawned });
+                self.parked.push(Parked { slot, entity, gone: moment.latest, unspawned });
             }
             self.newcomers.extend(current.map(|components| Newcomer { entity, components, identity, slot: None }));
         }
     }
 
     /// Gives parked views back to entities that have their handle and their identity.
-    fn return_by_handle(&mut self, present: u64) {
+    fn return_by_handle(&mut self, latest: u64) {
         for position in (0..self.parked.len()).rev() {
             let parked = &mut self.parked[position];
             match self.newcomers.binary_search_by_key(&parked.entity, |newcomer| newcomer.entity) {
@@ -181,7 +188,7 @@ impl<C: Schema, P: Presenter<C>> EntityViews<C, P> {
                     if !self.shown.contains_key(&parked.entity)
                         && self.changed.binary_search(&parked.entity).is_ok() =>
                 {
-                    parked.gone = present;
+                    parked.gone = latest;
                 }
                 _ => {}
             }

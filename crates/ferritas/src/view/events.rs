@@ -5,11 +5,12 @@ use alloc::sync::Arc;
 use core::fmt;
 use core::hash::Hash;
 
-use super::fingerprint;
 use super::pairing::{Occurrence, Pairing};
+use super::{expect_timeline, fingerprint};
 use crate::context::Contexts;
 use crate::message::Messages;
 use crate::timeline::Timeline;
+use crate::util::InstanceId;
 use crate::util::platform::{Mutex, lock};
 use crate::util::prelude::*;
 
@@ -79,8 +80,8 @@ struct Log<T> {
     undone: Vec<Sent<T>>,
     /// Frames, each with how many messages had been sent by then.
     counts: VecDeque<(u64, u64)>,
-    /// The view has heard the last of every frame up to this one.
-    settled: u64,
+    /// The queue of the last commit.
+    queue: InstanceId,
 }
 
 impl<T: Clone> Log<T> {
@@ -88,10 +89,14 @@ impl<T: Clone> Log<T> {
         let first = self.sent.partition_point(|sent| sent.frame < frame);
         self.undone.extend(self.sent.drain(first..).filter(|sent| sent.id.is_some()));
         self.counts.truncate(self.counts.partition_point(|&(counted, _)| counted < frame));
-        if frame > self.settled {
-            let new = messages.sent_after(self.counts.back().map_or(0, |&(_, count)| count));
-            self.sent.extend(new.iter().map(|new| Sent { frame, key: key(new), id: None, message: new.clone() }));
+        let before = self.counts.back().filter(|&&(counted, _)| counted + 1 == frame);
+        let mut known = before.map_or(u64::MAX, |&(_, count)| count);
+        // A restore or a load may have set the count back.
+        if core::mem::replace(&mut self.queue, messages.instance()) != messages.instance() {
+            known = known.min(messages.inherited());
         }
+        let new = messages.sent_after(known).iter();
+        self.sent.extend(new.map(|new| Sent { frame, key: key(new), id: None, message: new.clone() }));
         self.counts.push_back((frame, messages.sent()));
     }
 }
@@ -132,6 +137,7 @@ impl<T: Clone> Log<T> {
 /// assert_eq!(sounds.update(&timeline)[0].status(), Status::Cancelled);
 /// ```
 pub struct ViewEvents<T> {
+    timeline: InstanceId,
     log: Arc<Mutex<Log<T>>>,
     tolerance: u64,
     confirmed_only: bool,
@@ -161,7 +167,7 @@ impl<T: Clone + Send + 'static> ViewEvents<T> {
     ) -> Self {
         let (frame, sent, undone) = (timeline.frame(), VecDeque::new(), Vec::new());
         let counts = VecDeque::from([(frame, messages(world).sent())]);
-        let log = Arc::new(Mutex::new(Log { sent, undone, counts, settled: timeline.confirmed_frame() }));
+        let log = Arc::new(Mutex::new(Log { sent, undone, counts, queue: messages(world).instance() }));
         let shared = Arc::downgrade(&log);
         timeline.observe(Box::new(move |world, frame| {
             let Some(log) = shared.upgrade() else { return false };
@@ -169,7 +175,15 @@ impl<T: Clone + Send + 'static> ViewEvents<T> {
             true
         }));
         let (pairing, news) = Default::default();
-        Self { log, tolerance: DEFAULT_TOLERANCE, confirmed_only: false, next_id: 0, pairing, news }
+        Self {
+            timeline: timeline.id(),
+            log,
+            tolerance: DEFAULT_TOLERANCE,
+            confirmed_only: false,
+            next_id: 0,
+            pairing,
+            news,
+        }
     }
 
     /// By how many frames a replay may move a message that is still to count as the same. The default is 2.
@@ -188,8 +202,12 @@ impl<T: Clone + Send + 'static> ViewEvents<T> {
 
     /// Returns the news since the last update: cancellations, then predictions, then confirmations, each oldest first.
     ///
-    /// `timeline` must be the one that this was built with.
+    /// # Panics
+    ///
+    /// If `timeline` is not the one that this was built with.
+    #[track_caller]
     pub fn update<W: Contexts>(&mut self, timeline: &Timeline<W>) -> &[ViewEvent<T>] {
+        expect_timeline(self.timeline, timeline, "ViewEvents");
         let shared = Arc::clone(&self.log);
         let log = &mut *lock(&shared);
         self.news.clear();
@@ -197,12 +215,11 @@ impl<T: Clone + Send + 'static> ViewEvents<T> {
             self.predict(log, timeline.frame());
         }
 
-        log.settled = log.settled.max(timeline.confirmed_frame().min(timeline.frame()));
-        for mut sent in log.sent.drain(..log.sent.partition_point(|sent| sent.frame <= log.settled)) {
+        let confirmed = timeline.confirmed_frame();
+        for mut sent in log.sent.drain(..log.sent.partition_point(|sent| sent.frame <= confirmed)) {
             self.tell(Status::Confirmed, &mut sent);
         }
-        log.counts
-            .drain(..log.counts.partition_point(|&(frame, _)| frame < timeline.confirmed_frame().min(log.settled)));
+        log.counts.drain(..log.counts.partition_point(|&(frame, _)| frame < confirmed));
         &self.news
     }
 

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use ferritas::prelude::*;
+use ferritas::save::Options;
 use ferritas::timeline::Timeline;
 use ferritas::view::{Change, EntityViews, Presenter};
 
@@ -254,4 +255,42 @@ fn under_wrong_guesses_the_views_match_the_world_and_each_entity_needs_only_one(
         let (made, needed) = play_with_wrong_guesses::<false>(seed);
         assert!(made < needed * 3 / 2, "seed {seed}: {made} views for {needed} entities");
     }
+}
+
+#[test]
+#[should_panic = "cannot update `EntityViews` from another timeline"]
+fn another_timeline_is_refused() {
+    let (mut rig, _) = Rig::<false>::new(0);
+    rig.timeline = Timeline::new(&mut rig.game);
+    rig.draw();
+}
+
+#[test]
+fn a_restore_or_a_load_tells_the_views_only_of_what_differs() {
+    let (mut rig, entities) = Rig::<false>::new(100);
+    let (snapshot, save) = (rig.game.snapshot(), Options::new().to_bytes(&rig.game).unwrap());
+    for by_load in [false, true] {
+        rig.frame(|game| (game.replace(entities[0], Position(1)), game.destroy(entities[1])));
+        rig.draw();
+        match by_load {
+            true => Options::new().load_bytes(&mut rig.game, &save).unwrap(),
+            false => rig.game.restore(&snapshot),
+        }
+        assert_eq!(rig.draw(), ["move 1 to 0", "show 2"]);
+    }
+}
+
+#[test]
+fn the_view_of_an_undone_spawn_waits_for_a_redo_until_a_commit_drops_that() {
+    let (mut rig, _) = Rig::<false>::new(0);
+    rig.frame(|_| ());
+    rig.frame(|game| game.spawn((Tag(0), Position(0))));
+    rig.draw();
+    for (frame, call) in [(0, "hide 1"), (2, "show 1"), (0, "hide 1")] {
+        rig.seek(frame);
+        assert_eq!(rig.draw(), [call]);
+    }
+    rig.frame(|_| ());
+    rig.timeline.confirm(1);
+    assert_eq!(rig.draw(), ["free 1"]);
 }

@@ -4,6 +4,7 @@
 mod entity_views;
 mod inbox;
 mod messages;
+mod mixed;
 mod replays;
 mod support;
 mod sync_tests;

@@ -1,6 +1,9 @@
 use std::collections::BTreeMap;
 
+use ferritas::Messages;
 use ferritas::prelude::*;
+use ferritas::save::Options;
+use ferritas::sync_test::SyncTest;
 use ferritas::timeline::Timeline;
 use ferritas::view::Status::{self, Cancelled, Confirmed, Predicted};
 use ferritas::view::{EventId, ViewEvents};
@@ -27,6 +30,10 @@ impl Rig {
     /// Goes to the frame `from`, and plays a frame for each list of messages.
     fn play(&mut self, from: u64, frames: &[&[u32]]) -> &mut Self {
         self.timeline.seek(&mut self.world, from);
+        self.play_on(frames)
+    }
+
+    fn play_on(&mut self, frames: &[&[u32]]) -> &mut Self {
         for &messages in frames {
             self.world.hits.extend(messages.iter().copied());
             feature().tick(&mut self.world);
@@ -221,4 +228,67 @@ fn under_random_rollbacks_each_message_ends_once_and_the_confirmed_ones_are_thos
         }
         assert_eq!((heard, open.len()), (history.concat(), 0), "seed {seed}");
     }
+}
+
+#[test]
+fn the_messages_of_the_frame_after_a_restore_or_a_load_are_heard_and_none_from_before() {
+    for by_load in [false, true] {
+        let mut rig = Rig::new();
+        rig.play(0, &[&[1]]);
+        let (snapshot, save) = (rig.world.snapshot(), Options::new().to_bytes(&rig.world).unwrap());
+        rig.play(1, &[&[2, 3]]).news();
+        for messages in [&[4][..], &[5, 6, 7]] {
+            match by_load {
+                true => Options::new().load_bytes(&mut rig.world, &save).unwrap(),
+                false => rig.world.restore(&snapshot),
+            }
+            rig.play_on(&[messages]);
+            assert_eq!(rig.news(), messages.iter().map(|&message| (Predicted, message)).collect::<Vec<_>>());
+        }
+    }
+}
+
+#[test]
+fn a_queue_that_is_replaced_by_an_empty_one_is_still_followed() {
+    let mut rig = Rig::new();
+    rig.play(0, &[&[1]]).news();
+    rig.world.hits = Messages::new();
+    assert_eq!(rig.play_on(&[&[2, 3]]).news(), [(Predicted, 2), (Predicted, 3)]);
+}
+
+#[test]
+fn a_view_that_is_built_late_hears_nothing_old_after_a_seek_either_way() {
+    for frame in [1, 3] {
+        let mut rig = Rig::new();
+        rig.play(0, &[&[1], &[2], &[3]]).play(2, &[]);
+        rig.events = ViewEvents::new(&rig.world, &mut rig.timeline, |world| &world.hits);
+        assert_eq!(rig.play(frame, &[&[9]]).news(), [(Predicted, 9)]);
+    }
+}
+
+#[test]
+fn under_a_sync_test_each_message_is_heard_once_also_one_that_came_with_the_inputs() {
+    let (mut rig, mut systems) = (Rig::new(), feature().with_fn("send", |world| world.hits.send(2)));
+    let mut test = SyncTest::new(&mut rig.world);
+    for _ in 0..3 {
+        rig.world.hits.send(1);
+        test.tick(&mut systems, &mut rig.world).unwrap();
+        rig.timeline.commit(&mut rig.world);
+        assert_eq!(rig.news(), [(Predicted, 1), (Predicted, 2)]);
+    }
+}
+
+#[test]
+fn a_frame_that_a_limit_drops_confirms_its_messages() {
+    let mut rig = Rig::new();
+    rig.timeline = rig.timeline.with_frame_limit(1);
+    assert_eq!(rig.play(0, &[&[1], &[2]]).news(), [(Predicted, 1), (Predicted, 2), (Confirmed, 1)]);
+}
+
+#[test]
+#[should_panic = "cannot update `ViewEvents` from another timeline"]
+fn another_timeline_is_refused() {
+    let mut rig = Rig::new();
+    rig.timeline = Timeline::new(&mut rig.world);
+    rig.news();
 }
