@@ -11,8 +11,8 @@ use ggrs::{Frame, GgrsRequest, InputStatus};
 use crate::checksums::Shared;
 use crate::{Error, Session, Socket};
 
-/// Well over the frames between confirming one and hearing a peer's checksum of it.
-const DEFAULT_HISTORY: u64 = 64;
+/// The confirmed frames that are kept for a desync to name: well over those between confirming one and hearing a peer's checksum of it.
+const HISTORY: u64 = 64;
 
 type Enter<W, I> = Box<dyn FnMut(&mut W, &[Option<I>])>;
 
@@ -50,7 +50,7 @@ impl<W: Contexts, I: Copy> Host<W, I> {
         systems.initialize(world);
         world.apply_inbox();
         let host = Self {
-            timeline: Timeline::new(world).with_checksums().with_confirmed_frames_kept(DEFAULT_HISTORY),
+            timeline: Timeline::new(world).with_checksums().with_confirmed_frames_kept(HISTORY),
             systems,
             enter: Box::new(enter),
             played: VecDeque::new(),
@@ -62,13 +62,6 @@ impl<W: Contexts, I: Copy> Host<W, I> {
         };
         host.checksums.lock().push(host.checksum());
         host
-    }
-
-    /// How many confirmed frames the timeline keeps, so that it can save the one that a desync names. The default
-    /// is 64. Each takes the memory of what it changed.
-    #[must_use]
-    pub fn with_history(self, frames: u64) -> Self {
-        Self { timeline: self.timeline.with_confirmed_frames_kept(frames), ..self }
     }
 
     /// Lets the world stand still from `frame` on. The session goes on, so that all peers can confirm the ending.

@@ -1,10 +1,11 @@
 use ferritas::prelude::*;
 use ferritas::save::Options;
+use ferritas_ggrs::ggrs::{DesyncDetection, GgrsEvent};
 
 use crate::game::*;
 
 /// The second player's game makes an entity too many on the way to frame 37.
-fn desynced(sparse: bool) -> Duel {
+fn desynced(configure: impl Fn(Builder) -> Builder) -> Duel {
     let machines = [0, 1].map(|player| {
         let fault = move |world: &mut World| {
             if world.frame == 37 {
@@ -13,7 +14,7 @@ fn desynced(sparse: bool) -> Duel {
         };
         Machine::new(systems().with(fault), 1000)
     });
-    let mut duel = Duel::new(machines, |_, builder| builder.with_sparse_saving_mode(sparse));
+    let mut duel = Duel::new(machines, |_, builder| configure(builder));
     duel.play_until(|duel| duel.machines.iter().all(|machine| !machine.desyncs.is_empty()));
     duel
 }
@@ -21,7 +22,8 @@ fn desynced(sparse: bool) -> Duel {
 #[test]
 fn both_peers_name_the_first_frame_that_differs_and_can_save_it_also_with_sparse_saving() {
     for sparse in [false, true] {
-        let (mut duel, folder) = (desynced(sparse), tempfile::tempdir().unwrap());
+        let (mut duel, folder) =
+            (desynced(|builder| builder.with_sparse_saving_mode(sparse)), tempfile::tempdir().unwrap());
         let [first, second] = [0, 1].map(|player| {
             let machine = &mut duel.machines[player];
             assert_eq!(machine.desyncs, [(37, duel.addresses[1 - player])]);
@@ -38,7 +40,7 @@ fn both_peers_name_the_first_frame_that_differs_and_can_save_it_also_with_sparse
 
 #[test]
 fn a_desync_is_reported_once_and_the_game_can_go_on() {
-    let mut duel = desynced(false);
+    let mut duel = desynced(|builder| builder);
     duel.play_until(|duel| duel.machines.iter().all(|machine| machine.world.frame > 100));
     for (player, machine) in duel.machines.iter().enumerate() {
         assert_eq!(machine.desyncs.len(), 1);
@@ -55,4 +57,18 @@ fn a_packet_that_is_not_of_the_game_is_ignored() {
     }
     duel.play_until(|duel| duel.has_verified(10));
     assert_eq!(duel.machines[0].desyncs, []);
+}
+
+#[test]
+fn the_frame_that_ggrs_itself_reports_is_at_hand_with_the_checksum_that_it_quotes() {
+    let mut duel = desynced(|builder| builder.with_desync_detection_mode(DesyncDetection::On { interval: 1 }));
+    duel.play_until(|duel| duel.machines.iter().all(|machine| machine.world.frame > 70));
+    let mut reports = 0;
+    for event in duel.sessions[0].events() {
+        if let GgrsEvent::DesyncDetected { frame, local_checksum, .. } = event {
+            assert_eq!(duel.machines[0].host.timeline().checksum(frame as u64), Some(local_checksum as u64));
+            reports += 1;
+        }
+    }
+    assert!(reports > 0);
 }

@@ -99,3 +99,12 @@ fn a_player_who_has_disconnected_has_no_input() {
     assert!(machine.world.disconnected >= 20);
     assert_eq!(machine.confirmed.last().unwrap().0[1], None);
 }
+
+#[test]
+fn with_an_input_delay_both_confirm_the_same_game() {
+    for sparse in [false, true] {
+        let [first, second] = played(|_, builder| builder.with_input_delay(3).with_sparse_saving_mode(sparse));
+        assert_eq!((first.confirmed.len(), &first.confirmed), (FRAMES as usize, &second.confirmed));
+        assert_eq!(first.heard(Status::Confirmed).count(), shots(FRAMES - 3).len());
+    }
+}
