@@ -5,7 +5,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::System;
-use crate::context::{Context, Includes};
+use crate::context::Context;
 use crate::schema::{OrPanic, Schema};
 use crate::util::prelude::*;
 
@@ -68,13 +68,13 @@ impl<C: Schema> Packing<C> {
     }
 }
 
-impl<W: Includes<Context<C>>, C: Schema> System<W> for Packing<C> {
+impl<C: Schema> System<Context<C>> for Packing<C> {
     fn name(&self) -> Cow<'_, str> {
         format!("pack {}", C::NAME).into()
     }
 
-    fn execute(&mut self, world: &mut W) {
-        pack_some(world.part_mut(), self.moves);
+    fn execute(&mut self, context: &mut Context<C>) {
+        pack_some(context, self.moves);
     }
 }
 
