@@ -1,4 +1,4 @@
-//! Views, the timeline, saves, relations and the sync test, all on one world.
+//! Views, the timeline, saves, relations, packing and the sync test, all on one world.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
@@ -34,10 +34,11 @@ struct World {
     steps: Messages<u32>,
 }
 
-/// Its views are copies of `T`. It counts those that are visible, and those that exist.
+/// Its views are copies of `T`. It counts those that are visible, those that exist, and the calls that make or change one.
 struct Mirror<T> {
     visible: usize,
     existing: usize,
+    calls: usize,
     shows: PhantomData<T>,
 }
 
@@ -47,15 +48,18 @@ impl<T: ViewComponents<Army>> Presenter<Army> for Mirror<T> {
 
     fn make(&mut self, _: Entity<Army>, components: &T) -> T {
         (self.visible, self.existing) = (self.visible + 1, self.existing + 1);
+        self.calls += 1;
         components.clone()
     }
 
     fn update(&mut self, view: &mut T, change: Change<'_, Army, T>) {
         assert!(view == change.previous() && view != change.current());
+        self.calls += 1;
         view.clone_from(change.current());
     }
 
     fn set_visible(&mut self, _: &mut T, visible: bool) {
+        self.calls += 1;
         self.visible = if visible { self.visible + 1 } else { self.visible - 1 };
     }
 
@@ -68,7 +72,7 @@ struct Screen<T: ViewComponents<Army>>(EntityViews<Army, Mirror<T>>, Mirror<T>);
 
 impl<T: ViewComponents<Army>> Screen<T> {
     fn new(world: &mut World, timeline: &mut Timeline<World>) -> Self {
-        Self(EntityViews::new(world, timeline), Mirror { visible: 0, existing: 0, shows: PhantomData })
+        Self(EntityViews::new(world, timeline), Mirror { visible: 0, existing: 0, calls: 0, shows: PhantomData })
     }
 
     fn draw(&mut self, world: &mut World, timeline: &Timeline<World>) -> BTreeMap<Entity<Army>, T> {
@@ -88,15 +92,17 @@ fn systems() -> Feature<World> {
 fn edit(army: &mut Context<Army>, dice: &mut fastrand::Rng) {
     let all: Vec<_> = army.read::<Entity<Army>>().collect();
     let [Some(one), Some(other)] = [(); 2].map(|()| dice.choice(&all).copied()) else {
-        return drop(army.spawn_batch((0..70).map(Position)));
+        return drop(army.spawn_batch((0..150).map(Position)));
     };
-    match dice.u32(..8) {
+    match dice.u32(..10) {
         0 => _ = army.spawn((Position(0), Shield)),
         1 => _ = army.spawn((Position(0), ChildOf(one))),
         2 => _ = army.try_replace(one, ChildOf(other)),
         3 => army.replace(one, Targets(vec![other])),
         4 => army.set::<Shield>(one, dice.bool()),
         5 => _ = army.try_remove::<Position>(one),
+        6 => all.iter().filter(|_| dice.bool()).for_each(|&unit| _ = army.try_destroy(unit)),
+        7 => _ = ferritas::pack_some(army, dice.usize(..40)),
         _ => army.destroy(one),
     }
 }
@@ -196,4 +202,28 @@ fn a_steady_frame_with_a_rollback_and_views_allocates_nothing() {
     };
     (0..50).for_each(&mut frame);
     assert_eq!(allocation_counter::measure(|| (0..20).for_each(frame)).count_total, 0);
+}
+
+#[test]
+fn a_pack_is_nothing_to_views_and_sprites_also_when_it_is_undone_redone_or_sync_tested() {
+    let mut world = World::default();
+    let units = world.army.spawn_batch((0..640).map(|x| (Position(x), Sprite)));
+    units.iter().enumerate().filter(|(n, _)| n % 10 != 0).for_each(|(_, &unit)| world.army.destroy(unit));
+    let (mut timeline, mut test) = (Timeline::new(&mut world), SyncTest::new(&mut world));
+    let mut screen = Screen::<Position>::new(&mut world, &mut timeline);
+    let first = screen.draw(&mut world, &timeline);
+    let mut systems =
+        Feature::<World>::new("war").with_fn("pack", |world| assert!(ferritas::pack(&mut world.army) > 0));
+    for step in 0..6 {
+        match step {
+            0 => systems.tick(&mut world),
+            4 => test.tick(&mut systems, &mut world).unwrap(),
+            _ => timeline.seek(&mut world, u64::from(step == 2)),
+        }
+        if step % 4 == 0 {
+            timeline.commit(&mut world);
+        }
+        assert_eq!(screen.draw(&mut world, &timeline), first);
+        assert_eq!((screen.1.calls, world.army.read::<&Sprite>().count()), (64, 64), "step {step}");
+    }
 }
