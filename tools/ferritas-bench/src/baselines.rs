@@ -78,13 +78,8 @@ fn digest(game: &Context<Game>) -> u64 {
     game.read::<&Position>().map(|position| position.0.digest()).sum()
 }
 
-/// Moves under a pull toward the origin, in several small steps.
-fn orbit((Position(position), Velocity(velocity)): (&mut Position, &Velocity)) {
-    for _ in 0..8 {
-        let Vec3 { x, y, z } = *position;
-        let pull = 1.0 / (x * x + y * y + z * z + 1.0).sqrt();
-        *position += Vec3 { x: velocity.x - x * pull, y: velocity.y - y * pull, z: velocity.z - z * pull };
-    }
+fn orbit((position, velocity): (&mut Position, &Velocity)) {
+    ferritas_bench_peers::frames::orbit(&mut position.0, velocity.0);
 }
 
 struct Orbits {

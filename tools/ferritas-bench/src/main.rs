@@ -2,6 +2,7 @@
 //! so that a change to ferritas rebuilds only this one.
 
 mod baselines;
+mod frames;
 mod library;
 mod places;
 mod plain;
@@ -24,7 +25,15 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     let ours = [false, true].map(|portable| Box::new(Ferritas { portable }) as Box<dyn Library>);
     let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
-    let groups = [workloads::all(), baselines::all(), rewind::all(), trees::all(), prefabs::all(), places::all()];
+    let groups = [
+        workloads::all(),
+        baselines::all().into(),
+        frames::all(),
+        rewind::all().into(),
+        trees::all().into(),
+        prefabs::all().into(),
+        places::all().into(),
+    ];
     let workloads: Vec<_> = groups.into_iter().flatten().collect();
     cli::main(&workloads, &libraries)
 }

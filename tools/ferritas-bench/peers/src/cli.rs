@@ -129,22 +129,20 @@ impl Bench<'_> {
 
         let mut results = Results::default();
         for (label, workload, entities) in self.rows(specs)? {
-            let figures = self.measure_row(workload, entities).with_context(|| label.clone())?;
+            let cases = self.measure_row(workload, entities).with_context(|| label.clone())?;
             if options.check {
                 println!(
                     "{label}: {}",
-                    match figures.len() {
+                    match cases.iter().map(Vec::len).sum() {
                         0 | 1 => "nothing to compare".to_owned(),
                         ways => format!("{ways} checksums agree"),
                     }
                 );
             }
-            for Figure { library, way, value, .. } in figures {
-                if options.ways {
-                    eprintln!("{label:22} {library:18} {way:26} {value:10.3}");
-                }
-                results.keep_best(&label, library, value);
+            for Figure { library, way, value, .. } in cases.iter().flatten().filter(|_| options.ways) {
+                eprintln!("{label:22} {library:18} {way:26} {value:10.3}");
             }
+            results.keep_worst_case(&label, &cases);
         }
         if options.json {
             println!("{}", results.to_json());
@@ -194,7 +192,7 @@ impl Bench<'_> {
         }
     }
 
-    fn measure_row(&self, workload: &dyn Workload, entities: usize) -> Result<Vec<Figure>> {
+    fn measure_row(&self, workload: &dyn Workload, entities: usize) -> Result<Vec<Vec<Figure>>> {
         let spec = workload.spec();
         let plan = if self.options.check {
             Plan { rounds: 3, warm_ups: 1, steps: 3 }
@@ -207,9 +205,12 @@ impl Bench<'_> {
             }
         };
         let total = if spec.measure == Measure::Time { plan.rounds * (plan.warm_ups + plan.steps) } else { 1 };
-        let mut entrants = workload.entrants(Scale { entities, steps: total }, self.libraries);
-        entrants.ways.retain(|(library, _)| self.is_chosen(library));
-        measure(entrants, spec.measure, plan)
+        let cases = workload.cases(Scale { entities, steps: total }, self.libraries).into_iter();
+        let measured = cases.map(|mut entrants| {
+            entrants.ways.retain(|(library, _)| self.is_chosen(library));
+            measure(entrants, spec.measure, plan)
+        });
+        measured.collect()
     }
 
     fn profile(&self, workload: &str, library: &str, steps: usize, way: Option<&str>) -> Result<()> {

@@ -7,7 +7,9 @@
 #[macro_use]
 mod components;
 
+pub mod bodies;
 pub mod cli;
+pub mod frames;
 mod harness;
 mod job;
 pub mod libraries;

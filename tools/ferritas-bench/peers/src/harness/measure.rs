@@ -12,7 +12,7 @@ pub(crate) struct Figure {
     pub library: &'static str,
     pub way: &'static str,
     pub value: f64,
-    checksum: u64,
+    pub checksum: u64,
 }
 
 /// A timed figure is the median of `rounds` timings of `steps` steps, each after `warm_ups` more.

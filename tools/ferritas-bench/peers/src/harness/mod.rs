@@ -17,6 +17,11 @@ pub trait Workload {
 
     /// Generates the script and says who runs it. Worlds are built later, if selected.
     fn entrants(&self, scale: Scale, libraries: &[Box<dyn Library>]) -> Entrants;
+
+    /// The cases that are measured apart. The row reports the one in which ferritas does worst.
+    fn cases(&self, scale: Scale, libraries: &[Box<dyn Library>]) -> Vec<Entrants> {
+        vec![self.entrants(scale, libraries)]
+    }
 }
 
 /// The facts of a row that do not depend on its size.

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 pub(crate) use table::Table;
 
-use crate::harness::median;
+use crate::harness::{Figure, median};
 use crate::{BASELINE, Spec};
 
 pub(crate) const OURS: &str = "ferritas";
@@ -29,6 +29,17 @@ impl Results {
         let row = self.0.entry(workload.to_owned()).or_default();
         let best = row.entry(library.to_owned()).or_insert(figure);
         *best = best.min(figure);
+    }
+
+    /// Records the figures of the case in which our speed-up is least.
+    pub fn keep_worst_case(&mut self, workload: &str, cases: &[Vec<Figure>]) {
+        let rows = cases.iter().filter_map(|figures| {
+            let mut case = Self::default();
+            figures.iter().for_each(|figure| case.keep_best(workload, figure.library, figure.value));
+            case.0.pop()
+        });
+        let speed_up = |(_, row): &(String, Row)| speed_up(row, OURS).unwrap_or(f64::INFINITY);
+        self.0.extend(rows.min_by(|left, right| speed_up(left).total_cmp(&speed_up(right))));
     }
 
     pub fn to_json(&self) -> String {
@@ -106,6 +117,16 @@ mod tests {
     fn the_speed_up_is_against_the_fastest_peer_and_never_our_own_portable_path() {
         let results = results(r#""ferritas": 2, "ferritas_portable": 1, "a": 8, "b": 6"#);
         assert_eq!(speed_up(&results.0["move"], OURS), Some(3.0));
+    }
+
+    #[test]
+    fn a_row_of_several_cases_reports_the_one_with_the_least_speed_up() {
+        let figure = |library, value| Figure { library, way: "", value, checksum: 0 };
+        let cases =
+            [(1.0, 3.0), (2.0, 2.5), (9.0, 18.0)].map(|(ours, peer)| vec![figure(OURS, ours), figure("a", peer)]);
+        let mut kept = Results::default();
+        kept.keep_worst_case("move", &cases);
+        assert_eq!(kept.0, results(r#""ferritas": 2, "a": 2.5"#).0);
     }
 
     #[test]
