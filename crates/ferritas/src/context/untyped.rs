@@ -24,6 +24,8 @@ pub struct Core {
     /// What keeps every change off the fast paths, and what keeps spawns and destroys off them; see `write::path`.
     pub(super) alert: u8,
     pub(super) lifecycle: u8,
+    /// The columns whose writes in place have observers, as bits modulo 64.
+    pub(super) watched_writes: u64,
     pub(super) groups: Groups,
     pub(super) observers: Observers,
     pub(super) indices: Indices,
@@ -83,6 +85,7 @@ impl Core {
             storage: Storage::new(schema, start_index),
             alert: 0,
             lifecycle: 0,
+            watched_writes: 0,
             groups: Groups::new(schema.name),
             observers: Observers::new(schema.components.len()),
             indices: Indices::new(&schema),

@@ -4,6 +4,7 @@ use super::component::Component;
 use super::info::ComponentInfo;
 use super::kind::{Has, Schema};
 use super::shape::ShapeKey;
+use crate::util::bits::locate;
 use crate::util::const_text::ConstText;
 
 /// Calls `$each` for every tuple arity, with a type name and a value name for each element.
@@ -144,6 +145,18 @@ impl Terms {
             position += 1;
         }
         position < self.len()
+    }
+
+    /// The columns that are written, as bits modulo 64.
+    pub(crate) const fn written_bits(&self) -> u64 {
+        let (mut bits, mut position) = (0, 0);
+        while position < self.len() {
+            if let (column, Access::Write | Access::Tracked) = self.nth(position) {
+                bits |= locate(column).1;
+            }
+            position += 1;
+        }
+        bits
     }
 
     pub(crate) fn each(&self, visit: &mut dyn FnMut(usize, Access)) {

@@ -53,7 +53,7 @@ impl<C: Schema> Inbox<C> {
         if !self.shared.is_ticking_here() {
             return self.push_external(queue::spawn(bundle));
         }
-        let queue = &mut *lock(&self.shared.queue);
+        let queue = &mut *self.shared.lock_to_change();
         let mut edit = queue.pool.edit(Action::Spawn);
         split(&mut Some(bundle), &mut |column, value| queue.pool.add_value(&mut edit, &C::components()[column], value));
         queue.order.push_back(Entry::Tick(edit));
@@ -142,14 +142,14 @@ impl<C: Schema> Inbox<C> {
 
     /// `in_tick` is where a system has queued it, if one has.
     fn push_closure(&self, edit: impl Edit, in_tick: Option<&'static Location<'static>>) {
-        let mut queue = lock(&self.shared.queue);
+        let mut queue = self.shared.lock_to_change();
         let ticket = queue.closures.push(edit);
         queue.order.push_back(Entry::Closure { ticket, in_tick });
     }
 
     fn push_action(&self, action: Action, is_state: bool) {
         if is_state {
-            let mut queue = lock(&self.shared.queue);
+            let mut queue = self.shared.lock_to_change();
             let edit = queue.pool.edit(action);
             queue.order.push_back(Entry::Tick(edit));
         } else {
@@ -161,7 +161,7 @@ impl<C: Schema> Inbox<C> {
     where
         C: Has<T>,
     {
-        let mut queue = lock(&self.shared.queue);
+        let mut queue = self.shared.lock_to_change();
         let mut edit = queue.pool.edit(action);
         queue.pool.add_value(&mut edit, &C::components()[C::INDEX], &mut Some(value));
         queue.order.push_back(Entry::Tick(edit));

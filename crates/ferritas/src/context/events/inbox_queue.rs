@@ -3,15 +3,15 @@
 use alloc::collections::VecDeque;
 use alloc::sync::Arc;
 use core::panic::Location;
-use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::queue::{ClosurePool, Ticket};
 use super::tick_edits::{EditPool, Gap, TickEdit, TickEdits};
 use crate::context::untyped::Core;
 use crate::schema::Error;
 use crate::util::DeferredPanic;
-use crate::util::platform::{Mutex, get_mut, lock, thread_token};
+use crate::util::platform::{Mutex, MutexGuard, get_mut, lock, thread_token};
 use crate::util::prelude::*;
 
 pub(super) enum Entry {
@@ -75,11 +75,25 @@ impl InboxQueue {
 #[derive(Default)]
 pub(super) struct SharedInbox {
     pub(super) queue: Mutex<InboxQueue>,
+    /// Whether `queue` has changed since it was last taken. It spares most frames the lock, under which it is written.
+    changed: AtomicBool,
     /// The [`thread_token`] of the thread that is ticking the context, or 0. Only that thread acts on its value.
     ticking: AtomicUsize,
 }
 
 impl SharedInbox {
+    pub(super) fn lock_to_change(&self) -> MutexGuard<'_, InboxQueue> {
+        let queue = lock(&self.queue);
+        self.changed.store(true, Relaxed);
+        queue
+    }
+
+    fn trade(&self, empty: &mut InboxQueue) {
+        let mut queue = lock(&self.queue);
+        self.changed.store(false, Relaxed);
+        core::mem::swap(empty, &mut queue);
+    }
+
     pub(super) fn is_ticking_here(&self) -> bool {
         self.ticking.load(Relaxed) == thread_token()
     }
@@ -118,7 +132,7 @@ impl InboxReceiver {
     pub(in crate::context) fn commit_restore(&mut self) {
         let (backlog, clones) = (get_mut(&mut self.backlog), self.of_backlog.len());
         backlog.move_to(&mut self.of_backlog);
-        lock(&self.shared.queue).move_to(&mut self.of_shared);
+        self.shared.lock_to_change().move_to(&mut self.of_shared);
         self.of_backlog.drain(..clones).rev().for_each(|edit| backlog.order.push_front(Entry::Tick(edit)));
     }
 
@@ -132,11 +146,17 @@ impl InboxReceiver {
 }
 
 impl Core {
+    #[inline]
     pub(in crate::context) fn run_inbox(&mut self) -> Result<(), Error> {
+        let idle = !self.inbox.shared.changed.load(Relaxed) && get_mut(&mut self.inbox.backlog).order.is_empty();
+        if idle { Ok(()) } else { self.run_waiting_edits() }
+    }
+
+    fn run_waiting_edits(&mut self) -> Result<(), Error> {
         let mut edits = core::mem::take(get_mut(&mut self.inbox.backlog));
         let outcome = self.guarded(|core| {
             edits.run(core)?;
-            core::mem::swap(&mut edits, &mut lock(&core.inbox.shared.queue));
+            core.inbox.shared.trade(&mut edits);
             edits.run(core)
         });
         *get_mut(&mut self.inbox.backlog) = edits;

@@ -14,7 +14,7 @@ use crate::matching::Selection;
 use crate::schema::Schema;
 
 pub(super) const fn shape_of<C: Schema, Q: QueryData<C>>() -> &'static QueryShape {
-    const { &QueryShape { terms: Q::TERMS, constrain: Q::constrain } }
+    const { &QueryShape { terms: Q::TERMS, written: Q::TERMS.written_bits(), constrain: Q::constrain } }
 }
 
 impl WriteLog {

@@ -18,6 +18,8 @@ use crate::util::prelude::*;
 /// What a query borrows and what it matches, without its type.
 pub(in crate::context) struct QueryShape {
     pub(in crate::context) terms: Terms,
+    /// As [`Terms::written_bits`].
+    pub(in crate::context) written: u64,
     pub(in crate::context) constrain: fn(&mut Pattern),
 }
 
@@ -53,7 +55,13 @@ impl Core {
 
     /// Readies the columns that a query writes. Returns whether anybody watches them; then its writes count as
     /// unreported until [`end_query`](Self::end_query).
+    #[inline]
     pub(in crate::context) fn begin_query(&mut self, query: &QueryShape, filter: Option<&Pattern>) -> bool {
+        let unwatched = self.alert == 0 && query.written & self.watched_writes == 0 && !self.drop_queue.is_waiting();
+        !unwatched && self.begin_watched_query(query, filter)
+    }
+
+    fn begin_watched_query(&mut self, query: &QueryShape, filter: Option<&Pattern>) -> bool {
         self.catch_up().or_panic();
         let mut watched = SmallVec::<[(usize, Access); 8]>::new();
         query.terms.each_written(&mut |column, access| {

@@ -5,6 +5,7 @@ use crate::matching::ColumnSet;
 use crate::observe::Effect;
 use crate::schema::RawEntity;
 use crate::storage::Slot;
+use crate::util::bits::{BLOCK, locate};
 use crate::util::hints::rarely;
 
 // How closely something is watched, as bits that are combined with `|`. Zero is not at all.
@@ -106,6 +107,9 @@ impl Core {
             Some(_) => self.storage.set_watch(column, watch),
             None => self.lifecycle = watch,
         }
+        let (bit, mut sharing) = (locate(column).1, (column % BLOCK..self.observers.existence()).step_by(BLOCK));
+        let watched = sharing.any(|column| self.observers.watch_updates(column));
+        self.watched_writes = self.watched_writes & !bit | if watched { bit } else { 0 };
     }
 
     pub(in crate::context) fn update_watches(&mut self, columns: &ColumnSet) {
