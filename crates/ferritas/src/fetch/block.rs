@@ -2,18 +2,28 @@
 
 use super::term::Fetch;
 use crate::schema::Schema;
+use crate::schema::terms::Terms;
 use crate::util::bits::{BLOCK, take_run};
 
 /// Slots that are processed as straight code. Eight `f32` of any width of struct fill whole vectors,
 /// so the optimiser needs no shuffles.
 const LANES: usize = 8;
 
+/// Whether a component may be a vector already, as glam's `Vec3A` is. A loop over those cannot be vectorised.
+const fn has_vectors<C: Schema>(terms: &Terms) -> bool {
+    let mut position = 0;
+    while position < terms.len() && C::COMPONENTS[terms.nth(position).0].layout.align() < 16 {
+        position += 1;
+    }
+    position < terms.len()
+}
+
 /// A block whose runs of adjacent slots are shorter than this on average goes slot by slot.
 const MIN_RUN: u32 = 6;
 
 #[inline(always)]
 pub(super) fn has_long_runs(mask: u64) -> bool {
-    mask.count_ones() >= MIN_RUN * (mask & !(mask << 1)).count_ones()
+    mask == u64::MAX || mask.count_ones() >= MIN_RUN * (mask & !(mask << 1)).count_ones()
 }
 
 /// Folds one block of a query that only reads, and so gains nothing from [`Fetch::fold_block`].
@@ -37,23 +47,23 @@ where
             }
             folded
         } else if has_long_runs(mask) {
-            fold_dense::<C, Q, B, F>(page, mask, folded, f)
+            fold_dense::<false, C, Q, B, F>(page, mask, folded, f)
         } else {
             fold_sparse::<C, Q, B, F>(page, mask, folded, f)
         }
     }
 }
 
-/// Folds `$count` slots from `$offset` on, as code that the optimiser unrolls.
+/// Folds `$count` slots from `$offset` on. If they are few, the optimiser unrolls it.
 macro_rules! fold_lanes {
     ($count:expr, $offset:ident, $page:ident, $folded:ident, $f:ident) => {{
-        let mut lane = 0;
-        while lane < $count {
+        let (mut lane, count) = (0, $count);
+        while lane < count {
             // SAFETY: the slots are within a run of the mask.
             $folded = $f($folded, unsafe { Q::item(&$page, $offset + lane) });
             lane += 1;
         }
-        $offset += $count;
+        $offset += count;
     }};
 }
 
@@ -61,7 +71,7 @@ macro_rules! fold_lanes {
 ///
 /// As for [`Fetch::item`], with every slot in `mask`.
 #[inline(always)]
-pub(super) unsafe fn fold_dense<'a, C: Schema, Q: Fetch<C>, B, F>(
+pub(super) unsafe fn fold_dense<'a, const AVX2: bool, C: Schema, Q: Fetch<C>, B, F>(
     page: Q::Page,
     mut mask: u64,
     mut folded: B,
@@ -70,17 +80,24 @@ pub(super) unsafe fn fold_dense<'a, C: Schema, Q: Fetch<C>, B, F>(
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
+    // A long loop goes to the loop vectoriser, which unlike straight code copes with branches, and with a function that
+    // is inlined late. It needs AVX2 to do as well on a plain sum.
+    let long_loops = const { AVX2 && !has_vectors::<C>(&Q::TERMS) };
     if mask == u64::MAX {
         let mut offset = 0;
         while offset < BLOCK {
-            fold_lanes!(LANES, offset, page, folded, f);
+            fold_lanes!(if long_loops { BLOCK } else { LANES }, offset, page, folded, f);
         }
         return folded;
     }
     while mask != 0 {
         let (mut offset, end) = take_run(&mut mask);
-        while offset + LANES <= end {
-            fold_lanes!(LANES, offset, page, folded, f);
+        if long_loops {
+            fold_lanes!((end - offset) / LANES * LANES, offset, page, folded, f);
+        } else {
+            while offset + LANES <= end {
+                fold_lanes!(LANES, offset, page, folded, f);
+            }
         }
         if offset + LANES / 2 <= end {
             fold_lanes!(LANES / 2, offset, page, folded, f);

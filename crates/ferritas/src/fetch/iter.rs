@@ -10,6 +10,7 @@ use crate::matching::Pattern;
 use crate::schema::{ComponentList, Schema};
 use crate::storage::TypedStorage;
 use crate::util::bits::{self, BLOCK, take_run};
+use crate::util::hints::rarely;
 
 /// The items of a query, in an order that depends only on the calls made to the context.
 ///
@@ -87,6 +88,7 @@ impl<'a, C: Schema, Q: QueryData<C>> Iterator for Iter<'a, C, Q> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.offset == self.end {
+            rarely();
             if self.later == 0 {
                 (self.block, self.later) = self.scan.next()?;
                 // SAFETY: the scan found matches in this block.
@@ -96,6 +98,7 @@ impl<'a, C: Schema, Q: QueryData<C>> Iterator for Iter<'a, C, Q> {
         }
         self.offset += 1;
         if let Some(reach) = &mut self.reach {
+            rarely();
             **reach = self.block * BLOCK + self.offset;
         }
         // SAFETY: the slot matches and is handed out once; `new` promises the rest.
@@ -109,9 +112,8 @@ impl<'a, C: Schema, Q: QueryData<C>> Iterator for Iter<'a, C, Q> {
     #[inline(always)]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, initial: B, mut f: F) -> B {
         let folded = self.finish_block(initial, &mut f);
-        let scan = Scan::<C, Q>::over(self.scan.storage, self.scan.filter, self.scan.remaining());
         // SAFETY: no slot of the remaining blocks has been handed out; `new` promises the rest.
-        unsafe { kernel::fold(scan, folded, f) }
+        unsafe { kernel::fold(self.scan, folded, f) }
     }
 
     #[inline(always)]

@@ -3,13 +3,14 @@
 //! Both give the same results: Rust never reorders or fuses floating-point operations.
 
 use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use super::block::{fold_sparse, has_long_runs};
 use super::scan::Scan;
 use super::term::Fetch;
 use crate::matching::Pattern;
 use crate::schema::Schema;
-use crate::storage::Storage;
+use crate::storage::{Storage, TypedStorage};
 use crate::util::bits::BLOCK;
 
 /// # Safety
@@ -20,31 +21,33 @@ pub(super) unsafe fn fold<'a, C: Schema, Q: Fetch<C>, B, F>(scan: Scan<'a, C, Q>
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
+    // These go in registers, and a whole scan would be copied through memory.
+    let (storage, filter, blocks) = (scan.storage, scan.filter, scan.remaining());
     #[cfg(target_arch = "x86_64")]
-    if scan.storage.avx2() {
+    if storage.avx2() {
         // SAFETY: the storage says so only if the processor has these features.
-        return unsafe { fold_avx2(scan, initial, f) };
+        return unsafe { fold_avx2::<C, Q, B, F>(storage, filter, blocks, initial, f) };
     }
     // SAFETY: promised by the caller.
-    unsafe { fold_portable(scan, initial, f) }
+    unsafe { fold_portable::<C, Q, B, F>(storage, filter, blocks, initial, f) }
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-unsafe fn fold_avx2<'a, C: Schema, Q: Fetch<C>, B, F>(scan: Scan<'a, C, Q>, initial: B, f: F) -> B
+unsafe fn fold_avx2<'a, C: Schema, Q: Fetch<C>, B, F>(storage: &'a TypedStorage<C>, filter: Option<&'a Pattern>, blocks: Range<usize>, initial: B, f: F) -> B
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
     // SAFETY: promised by the caller of `fold`.
-    unsafe { fold_blocks::<true, C, Q, B, F>(scan, initial, f) }
+    unsafe { fold_blocks::<true, C, Q, B, F>(Scan::over(storage, filter, blocks), initial, f) }
 }
 
-unsafe fn fold_portable<'a, C: Schema, Q: Fetch<C>, B, F>(scan: Scan<'a, C, Q>, initial: B, f: F) -> B
+unsafe fn fold_portable<'a, C: Schema, Q: Fetch<C>, B, F>(storage: &'a TypedStorage<C>, filter: Option<&'a Pattern>, blocks: Range<usize>, initial: B, f: F) -> B
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
     // SAFETY: promised by the caller of `fold`.
-    unsafe { fold_blocks::<false, C, Q, B, F>(scan, initial, f) }
+    unsafe { fold_blocks::<false, C, Q, B, F>(Scan::over(storage, filter, blocks), initial, f) }
 }
 
 #[inline(always)]

@@ -166,8 +166,12 @@ impl<T> Page<T> {
     #[inline(always)]
     unsafe fn value(&self, offset: usize) -> *mut T {
         let position = if Self::PACKED { (self.mask & ((1 << offset) - 1)).count_ones() as usize } else { offset };
-        // SAFETY: every slot in the mask has its value in the page.
-        unsafe { self.values.add(position) }
+        // SAFETY: every slot in the mask has its value in the page, which is not null.
+        unsafe {
+            // Or a `for` loop would test each item for being `None`.
+            core::hint::assert_unchecked(!self.values.is_null());
+            self.values.add(position)
+        }
     }
 }
 

@@ -72,7 +72,7 @@ macro_rules! fetch_tuple {
                 ) -> B {
                     let page = ($($type::rebase($value, $type),)+);
                     // SAFETY: promised by the caller of `fold_block`.
-                    unsafe { block::fold_dense::<C, ($($type,)+), B, F>(page, mask, initial, f) }
+                    unsafe { block::fold_dense::<AVX2, C, ($($type,)+), B, F>(page, mask, initial, f) }
                 }
                 // Called through a pointer, so that LLVM inlines it and not rustc, which would lose `noalias`.
                 let run: unsafe fn($($type::Exclusive<'a>,)+ Self::Page, u64, B, &mut F) -> B =

@@ -203,6 +203,7 @@ impl Observers {
         &self.columns[column].handlers[effect as usize]
     }
 
+    #[inline]
     pub(crate) fn has_keepers(&self, column: usize) -> bool {
         !self.columns[column].keepers.is_empty()
     }

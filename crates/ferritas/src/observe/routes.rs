@@ -28,7 +28,7 @@ impl Effect {
 
 /// What an entity's other components must be, for an effect on one column to mean a change in a group.
 #[derive(Clone)]
-pub(crate) struct Condition {
+pub(super) struct Condition {
     when: Pattern,
     unless: Option<Pattern>,
 }
@@ -62,7 +62,7 @@ impl Condition {
 
     /// Those of `among` in `block` that meet it.
     #[inline(always)]
-    pub(crate) fn select(&self, storage: &Storage, block: usize, among: u64) -> u64 {
+    fn select(&self, storage: &Storage, block: usize, among: u64) -> u64 {
         let selected = self.when.select_in(storage, block, among);
         match &self.unless {
             Some(unless) => selected & !unless.select_in(storage, block, among),
@@ -122,7 +122,15 @@ fn select_any(conditions: &[Condition], storage: &Storage, block: usize, among: 
 pub(crate) struct HandlerRoute {
     pub(crate) group: u32,
     pub(crate) change: u8,
-    pub(crate) condition: Condition,
+    route: Route,
+}
+
+impl HandlerRoute {
+    /// Those of `among` in `block` for which it is.
+    #[inline(always)]
+    pub(crate) fn select(&self, storage: &Storage, block: usize, among: u64) -> u64 {
+        self.route.select(storage, block, among)
+    }
 }
 
 /// All who observe one column.
@@ -144,7 +152,8 @@ impl Routes {
         for (routes, effect) in self.handlers.iter_mut().zip(Effect::ALL) {
             let old = routes.partition_point(|it| it.group < group)..routes.partition_point(|it| it.group <= group);
             let new = Condition::all(pattern, column, effect, changes);
-            routes.splice(old, new.map(|(change, condition)| HandlerRoute { group, change, condition }));
+            let new = new.filter_map(|(change, condition)| Some((change, Route::any_of(vec![condition])?)));
+            routes.splice(old, new.map(|(change, route)| HandlerRoute { group, change, route }));
         }
     }
 }

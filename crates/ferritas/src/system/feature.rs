@@ -46,26 +46,34 @@ pub struct Feature<W> {
 struct Entry<W> {
     label: Label,
     system: Box<dyn System<W>>,
+    is_feature: bool,
 }
 
 impl<W> Entry<W> {
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, phase: Phase, probe: Option<&Probe>, world: &mut W) {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = self.label.name, phase = phase.name()).entered();
-        let mut call = || match phase {
+        match probe {
+            None => self.call(phase, world),
+            Some(probe) => self.call_timed(phase, probe, world),
+        }
+    }
+
+    #[inline(always)]
+    fn call(&mut self, phase: Phase, world: &mut W) {
+        match phase {
             Phase::Initialize => self.system.initialize(world),
             Phase::Execute => self.system.execute(world),
             Phase::Cleanup => self.system.cleanup(world),
             Phase::TearDown => self.system.tear_down(world),
-        };
-        match probe {
-            None => call(),
-            Some(probe) => {
-                let time = probe.during(Activity::System(self.label.id), &mut call);
-                self.label.add_time(phase, time);
-            }
         }
+    }
+
+    #[cold]
+    fn call_timed(&mut self, phase: Phase, probe: &Probe, world: &mut W) {
+        let time = probe.during(Activity::System(self.label.id), &mut || self.call(phase, world));
+        self.label.add_time(phase, time);
     }
 }
 
@@ -119,7 +127,8 @@ impl<W> Feature<W> {
             attach_system(&mut label, system.as_part(), &probe);
         }
         let position = self.entries.partition_point(|entry| entry.label.priority <= label.priority);
-        self.entries.insert(position, Entry { label, system });
+        let is_feature = matches!(system.as_part(), Part::Feature(_));
+        self.entries.insert(position, Entry { label, system, is_feature });
     }
 
     fn find(&mut self, name: &str) -> Result<(&mut dyn Node, usize), Error> {
@@ -157,7 +166,7 @@ impl<W> Feature<W> {
         self.find(name).map(|(parent, position)| parent.child(position).0.paused = paused)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_phase(&mut self, phase: Phase, world: &mut W) {
         let probe = if_debugging(&mut self.probe);
         for entry in &mut self.entries {
@@ -221,7 +230,7 @@ impl<W> System<W> for Feature<W> {
         for entry in self.entries.iter_mut().filter(|entry| !entry.label.paused) {
             if core::mem::replace(&mut entry.label.life, Life::Initialized) != Life::Initialized {
                 entry.run(Phase::Initialize, probe.as_deref(), world);
-            } else if matches!(entry.system.as_part(), Part::Feature(_)) {
+            } else if entry.is_feature {
                 // One of its systems may have been paused until now.
                 entry.system.initialize(world);
             }

@@ -35,6 +35,12 @@ impl Call<'_> {
         });
     }
 
+    /// As [`tell_handlers`](Self::tell_handlers), for one value whose predecessor is staged.
+    #[inline(always)]
+    pub(in crate::context) fn tell_handlers_of(&mut self, effect: Effect, slot: Slot, column: usize) {
+        self.dispatch(|dispatch| dispatch.changed_at(effect, slot, column, dispatch.core.storage.staged(column)));
+    }
+
     /// Tells of the targets whose sources have changed. Only the group of such a trigger hears, and of no value.
     #[inline]
     pub(in crate::context) fn tell_of_sources(&mut self) {
@@ -72,7 +78,7 @@ impl Call<'_> {
 
 impl<'a> Dispatch<'a> {
     /// The event of a change to one component. Existence has no values.
-    #[inline]
+    #[inline(always)]
     fn event(&self, slot: Slot, column: usize, previous: Option<ComponentRef<'a>>) -> RawEvent<'a> {
         let storage = &self.core.storage;
         let current = if column == self.core.observers.existence() { None } else { storage.value(column, slot) };
@@ -80,15 +86,15 @@ impl<'a> Dispatch<'a> {
     }
 
     fn tell_context(&mut self, kind: Kind, event: RawEvent<'_>) {
-        self.handlers.fire(self.core, Topic::Context, &[kind], &event);
+        self.handlers.fire(self.core, Topic::Context, kind.bit(), &event);
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell_group(&mut self, group: u32, change: u8, event: &mut RawEvent<'_>) {
-        let kinds: &[Kind] = match change {
-            ENTERED => &[Kind::Added, Kind::Entered],
-            UPDATED => &[Kind::Removed, Kind::Added, Kind::Updated],
-            _ => &[Kind::Removed, Kind::Left],
+        let kinds = match change {
+            ENTERED => Kind::Added.bit() | Kind::Entered.bit(),
+            UPDATED => Kind::Removed.bit() | Kind::Added.bit() | Kind::Updated.bit(),
+            _ => Kind::Removed.bit() | Kind::Left.bit(),
         };
         event.group = Some(self.core.groups.handle(group));
         self.handlers.fire(self.core, Topic::Group(group), kinds, event);
@@ -98,41 +104,46 @@ impl<'a> Dispatch<'a> {
     #[inline]
     fn tell_entity(&mut self, kind: Kind, slot: Slot, event: &RawEvent<'_>) {
         if self.core.with_entity_handlers(slot.block()) & slot.bit() != 0 {
-            self.handlers.fire(self.core, Topic::Entity(event.entity), &[kind], event);
+            self.handlers.fire(self.core, Topic::Entity(event.entity), kind.bit(), event);
         }
     }
 
     fn changed(&mut self, operation: Operation, effect: Effect, writes: &[Write]) {
         let (core, storage) = (self.core, &self.core.storage);
-        let kind = match effect {
-            Effect::Gained => Kind::Added,
-            Effect::Lost => Kind::Removed,
-            _ => Kind::Updated,
-        };
         for (position, &Write { column, block, mask }) in writes.iter().enumerate() {
-            let routes = core.observers.handler_routes(column, effect);
-            for slot in
-                Slot::each(block, if routes.is_empty() { mask & core.with_entity_handlers(block) } else { mask })
-            {
+            let has_routes = !core.observers.handler_routes(column, effect).is_empty();
+            for slot in Slot::each(block, if has_routes { mask } else { mask & core.with_entity_handlers(block) }) {
                 let previous = match operation {
                     Operation::Edit => None,
                     Operation::Swap => storage.value(column, writes[1 - position].slot()),
                     _ => storage.staged(column),
                 };
-                let mut event = self.event(slot, column, previous);
-                for route in routes.iter().filter(|route| route.condition.select(storage, block, slot.bit()) != 0) {
-                    self.tell_group(route.group, route.change, &mut event);
-                }
-                self.tell_entity(kind, slot, &event);
+                self.changed_at(effect, slot, column, previous);
             }
         }
+    }
+
+    #[inline(always)]
+    fn changed_at(&mut self, effect: Effect, slot: Slot, column: usize, previous: Option<ComponentRef<'a>>) {
+        let (core, mut event) = (self.core, self.event(slot, column, previous));
+        for route in core.observers.handler_routes(column, effect) {
+            if route.select(&core.storage, slot.block(), slot.bit()) != 0 {
+                self.tell_group(route.group, route.change, &mut event);
+            }
+        }
+        let kind = match effect {
+            Effect::Gained => Kind::Added,
+            Effect::Lost => Kind::Removed,
+            _ => Kind::Updated,
+        };
+        self.tell_entity(kind, slot, &event);
     }
 
     fn sources_changed(&mut self) {
         let (core, storage) = (self.core, &self.core.storage);
         for &(write, effect) in &core.scratch.untold {
             let routes = core.observers.handler_routes(write.column, effect).iter();
-            for route in routes.filter(|route| route.condition.select(storage, write.block, write.mask) != 0) {
+            for route in routes.filter(|route| route.select(storage, write.block, write.mask) != 0) {
                 self.tell_group(route.group, route.change, &mut RawEvent::of(storage.slots.entity(write.slot())));
             }
         }
@@ -144,7 +155,7 @@ impl<'a> Dispatch<'a> {
         crossed.clear();
         for &Write { column, block, mask } in writes {
             let routes = self.core.observers.handler_routes(column, effect).iter();
-            for route in routes.filter(|route| route.condition.select(&self.core.storage, block, mask) != 0) {
+            for route in routes.filter(|route| route.select(&self.core.storage, block, mask) != 0) {
                 match crossed.binary_search_by_key(&route.group, |entry| entry.0) {
                     Ok(position) => crossed[position].1 = column,
                     Err(position) => crossed.insert(position, (route.group, column)),

@@ -66,6 +66,7 @@ pub(super) enum Subject<C> {
     Entity(Entity<C>),
 }
 
+/// Those that one change fires come in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Created,
@@ -73,11 +74,18 @@ pub(super) enum Kind {
     Destroyed,
     Released,
     GroupCreated,
-    Added,
     Removed,
+    Added,
     Updated,
     Entered,
     Left,
+}
+
+impl Kind {
+    #[inline(always)]
+    pub(super) fn bit(self) -> u16 {
+        1 << self as u16
+    }
 }
 
 impl<C> On<C> {

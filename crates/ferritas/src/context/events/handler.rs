@@ -8,6 +8,7 @@ use crate::observe::{Ended, Subscription, Topic};
 use crate::schema::{Error, RawEntity};
 use crate::storage::Slot;
 use crate::util::SerialList;
+use crate::util::bits::ones;
 use crate::util::prelude::*;
 
 type Callback = Box<dyn FnMut(&Core, &RawEvent<'_>, &mut EditQueue) + Send>;
@@ -26,6 +27,8 @@ pub(in crate::context) struct Handlers {
     groups: Vec<SerialList<Handler>>,
     /// No list is empty.
     entities: HashMap<RawEntity, SerialList<Handler>>,
+    /// The bits of every kind that a handler has ever wanted.
+    kinds: u16,
     len: usize,
     next_serial: u64,
     pub(super) edits: EditQueue,
@@ -53,7 +56,7 @@ impl Handlers {
         !self.context.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(&mut self, topic: Topic) -> Option<(&mut SerialList<Handler>, &mut EditQueue)> {
         let list = match topic {
             Topic::Context => &mut self.context,
@@ -63,19 +66,24 @@ impl Handlers {
         Some((list, &mut self.edits))
     }
 
-    /// For each of `kinds`, calls the handlers of `topic` that want it. A panic in one does not keep the event from
-    /// the others.
-    #[inline]
-    pub(super) fn fire(&mut self, core: &Core, topic: Topic, kinds: &[Kind], event: &RawEvent<'_>) {
-        let Some((handlers, edits)) = self.of(topic) else { return };
-        for &kind in kinds {
-            for handler in handlers.iter_mut().filter(|handler| handler.kind == kind && handler.token.is_active()) {
-                edits.author = Some(handler.author);
-                core.panic.catch(|| (handler.callback)(core, event, edits));
-                if core::mem::take(&mut edits.unsubscribed) {
-                    handler.token.unsubscribe();
-                }
+    /// For each bit of `kinds`, calls the handlers of `topic` that want it.
+    #[inline(always)]
+    pub(super) fn fire(&mut self, core: &Core, topic: Topic, kinds: u16, event: &RawEvent<'_>) {
+        for kind in ones(0, (kinds & self.kinds).into()) {
+            if let Some((handlers, edits)) = self.of(topic) {
+                call_each(handlers, kind, core, event, edits);
             }
+        }
+    }
+}
+
+/// A panic in one handler does not keep the event from the others.
+fn call_each(handlers: &mut SerialList<Handler>, kind: usize, core: &Core, event: &RawEvent<'_>, edits: &mut EditQueue) {
+    for handler in handlers.iter_mut().filter(|handler| handler.kind as usize == kind && handler.token.is_active()) {
+        edits.author = Some(handler.author);
+        core.panic.catch(|| (handler.callback)(core, event, edits));
+        if core::mem::take(&mut edits.unsubscribed) {
+            handler.token.unsubscribe();
         }
     }
 }
@@ -97,6 +105,7 @@ impl Core {
         let handlers = self.handlers_mut();
         let serial = handlers.next_serial;
         (handlers.next_serial, handlers.len) = (serial + 1, handlers.len + 1);
+        handlers.kinds |= kind.bit();
         token.bind(Ended::Handler { topic, serial });
         let list = match topic {
             Topic::Context => &mut handlers.context,

@@ -34,7 +34,7 @@ struct Writes<'a, C: Schema> {
 }
 
 impl<C: Schema> Writes<'_, C> {
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, shape: &'static QueryShape) {
         if self.open.is_none() && self.context.core.begin_query(shape, self.filter.as_ref()) {
             self.open = Some(shape);
@@ -47,13 +47,20 @@ impl<C: Schema> Writes<'_, C> {
         let Some(shape) = self.open.take() else { return Ok(()) };
         self.context.core.end_query(shape, self.filter.as_ref(), reach)
     }
+
+    #[inline(never)]
+    fn end_unless_panicking(&mut self) {
+        if !panicking() {
+            self.end().or_panic();
+        }
+    }
 }
 
 impl<C: Schema> Drop for Writes<'_, C> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if self.open.is_some() && !panicking() {
-            self.end().or_panic();
+        if self.open.is_some() {
+            self.end_unless_panicking();
         }
     }
 }

@@ -93,6 +93,13 @@ impl Core {
         self.remove_ended_if_any();
     }
 
+    /// Whether an index, a relation or uniqueness depends on `column`.
+    #[inline]
+    pub(super) fn is_checked(&self, column: usize) -> bool {
+        let info = self.schema().components.get(column);
+        self.indices.depend_on(column) || info.is_some_and(|info| info.is_unique() || info.is_relation())
+    }
+
     /// Works out how closely `column` is watched, after its observers have changed.
     pub(in crate::context) fn update_watch(&mut self, column: usize) {
         let info = self.schema().components.get(column);
