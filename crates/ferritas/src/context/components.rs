@@ -81,7 +81,7 @@ impl<C: Schema> Context<C> {
             return self.put_key(entity, Verb::Replace, value);
         }
         let Some((slot, recorded)) = self.fast_path::<T>(entity) else {
-            return out_of_line(move || self.core.put(entity.raw, C::INDEX, Verb::Replace, &mut Some(value)));
+            return out_of_line(move || self.replace_watched(entity, value));
         };
         let Some(place) = self.typed_storage_mut().get_mut::<T>(slot) else {
             rarely();

@@ -300,6 +300,11 @@ pub(crate) fn replaying<W: Contexts, R>(world: &mut W, play: impl FnOnce(&mut W)
 
 /// Runs the listeners of all contexts in one order of priority.
 fn notify_listeners<W: Contexts>(world: &mut W) {
+    let mut idle = true;
+    W::visit(&mut EachField(&mut |field| idle &= (field.core_mut)(world).listeners.is_idle()));
+    if idle {
+        return;
+    }
     let mut round = ListenerRound::default();
     while round.next_step() {
         W::visit(&mut EachField(&mut |field| {

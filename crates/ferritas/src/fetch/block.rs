@@ -57,13 +57,13 @@ where
 /// Folds `$count` slots from `$offset` on. If they are few, the optimiser unrolls it.
 macro_rules! fold_lanes {
     ($count:expr, $offset:ident, $page:ident, $folded:ident, $f:ident) => {{
-        let (mut lane, count) = (0, $count);
-        while lane < count {
+        let mut lane = 0;
+        while lane < $count {
             // SAFETY: the slots are within a run of the mask.
             $folded = $f($folded, unsafe { Q::item(&$page, $offset + lane) });
             lane += 1;
         }
-        $offset += count;
+        $offset += $count;
     }};
 }
 
@@ -80,24 +80,19 @@ pub(super) unsafe fn fold_dense<'a, const AVX2: bool, C: Schema, Q: Fetch<C>, B,
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
-    // A long loop goes to the loop vectoriser, which unlike straight code copes with branches, and with a function that
-    // is inlined late. It needs AVX2 to do as well on a plain sum.
-    let long_loops = const { AVX2 && !has_vectors::<C>(&Q::TERMS) };
     if mask == u64::MAX {
+        // One long loop goes to the loop vectoriser, which unlike straight code copes with branches, and with a function
+        // that is inlined late. It needs AVX2 to do as well on a plain sum.
         let mut offset = 0;
         while offset < BLOCK {
-            fold_lanes!(if long_loops { BLOCK } else { LANES }, offset, page, folded, f);
+            fold_lanes!(const { if AVX2 && !has_vectors::<C>(&Q::TERMS) { BLOCK } else { LANES } }, offset, page, folded, f);
         }
         return folded;
     }
     while mask != 0 {
         let (mut offset, end) = take_run(&mut mask);
-        if long_loops {
-            fold_lanes!((end - offset) / LANES * LANES, offset, page, folded, f);
-        } else {
-            while offset + LANES <= end {
-                fold_lanes!(LANES, offset, page, folded, f);
-            }
+        while offset + LANES <= end {
+            fold_lanes!(LANES, offset, page, folded, f);
         }
         if offset + LANES / 2 <= end {
             fold_lanes!(LANES / 2, offset, page, folded, f);

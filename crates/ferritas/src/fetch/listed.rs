@@ -66,9 +66,11 @@ impl<'a, 'e, C: Schema, Q: ReadOnly<C>> Listed<'a, 'e, C, Q> {
     #[inline(always)]
     fn fold_scattered<B>(&self, chunk: &[Entity<C>], initial: B, f: impl FnMut(B, QueryItem<'a, C, Q>) -> B) -> B {
         let (mut items, mut count) = ([const { MaybeUninit::uninit() }; BLOCK], 0);
-        for item in chunk.iter().filter_map(|&entity| self.item(entity)) {
-            items[count].write(item);
-            count += 1;
+        for &entity in chunk {
+            if let Some(item) = self.item(entity) {
+                items[count % BLOCK].write(item);
+                count += 1;
+            }
         }
         // SAFETY: the first `count` items were written, and each is read once.
         items[..count].iter().map(|item| unsafe { item.assume_init_read() }).fold(initial, f)

@@ -38,6 +38,8 @@ pub(crate) struct CollectorEntry {
     pub(crate) triggers: Vec<(u32, u8)>,
     pub(crate) transient: bool,
     pub(crate) active: bool,
+    /// Whether it needs only the changes of watched entities.
+    pub(crate) only_watched: bool,
     /// Whether a restore has happened since the last drain, so that the log may have a handle twice.
     pub(super) rewound: bool,
     pub(crate) values: OldValues,
@@ -87,6 +89,7 @@ impl Collectors {
             triggers,
             transient: spec.transient,
             active: false,
+            only_watched: false,
             rewound: false,
             values: spec.old_values(components),
         });

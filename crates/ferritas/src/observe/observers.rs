@@ -11,7 +11,7 @@ use crate::matching::{ColumnSet, Groups, Pattern, insert};
 use crate::schema::RawEntity;
 use crate::storage::{Slot, Storage};
 use crate::util::Marks;
-use crate::util::bits::BLOCK;
+use crate::util::bits::{BLOCK, BitSet};
 use crate::util::prelude::*;
 
 /// Some values of one column that a change concerns.
@@ -40,6 +40,10 @@ impl Write {
     }
 }
 
+fn any_takes_all(sinks: &[(Sink, Route)]) -> bool {
+    sinks.iter().any(|(sink, _)| !matches!(sink, Sink::OfWatched(_)))
+}
+
 /// The observers of one context.
 ///
 /// After the columns of its components comes one more, [`existence`](Self::existence), which every entity has. Groups
@@ -47,6 +51,8 @@ impl Write {
 pub(crate) struct Observers {
     columns: Box<[Routes]>,
     pub(crate) collectors: Collectors,
+    /// The slots whose entities have, or have had, a handler or a listener of their own.
+    pub(crate) watched: BitSet,
     trackers: Vec<Marks>,
     spare_trackers: Vec<u32>,
     caches: Vec<Cache>,
@@ -58,6 +64,7 @@ impl Observers {
         Self {
             columns,
             collectors: Collectors::default(),
+            watched: BitSet::default(),
             trackers: Vec::new(),
             spare_trackers: Vec::new(),
             caches: Vec::new(),
@@ -75,7 +82,8 @@ impl Observers {
         for (sink, route) in &*self.columns[column].sinks[effect as usize] {
             if route.select(storage, slot.block(), slot.bit()) != 0 {
                 match *sink {
-                    Sink::Collector(id) => self.collectors.note(id, entity, slot),
+                    Sink::OfWatched(_) if !self.watched.contains(slot.index()) => {}
+                    Sink::Collector(id) | Sink::OfWatched(id) => self.collectors.note(id, entity, slot),
                     Sink::Tracker(id) => self.trackers[id as usize].mark(slot.block(), slot.bit()),
                     Sink::Cache(id) => self.caches[id as usize].mark(slot.block(), slot.bit()),
                 }
@@ -151,6 +159,11 @@ impl Observers {
                     );
                     match *sink {
                         Sink::Collector(id) => self.collectors.note_blocks(id, blocks, &storage.slots),
+                        Sink::OfWatched(id) => blocks.for_each(|(block, mask)| {
+                            for slot in Slot::each(block, mask & self.watched.word(block)) {
+                                self.collectors.note(id, storage.slots.entity(slot), slot);
+                            }
+                        }),
                         Sink::Cache(id) => blocks.for_each(|(block, mask)| self.caches[id as usize].mark(block, mask)),
                         Sink::Tracker(id) => {
                             blocks.for_each(|(block, mask)| self.trackers[id as usize].mark(block, mask))
@@ -208,15 +221,19 @@ impl Observers {
         !self.columns[column].keepers.is_empty()
     }
 
-    /// Whether anybody records changes to `column`.
+    /// Whether anybody records changes to `column`, of entities that are not watched too.
     pub(crate) fn is_recorded(&self, column: usize) -> bool {
-        self.columns[column].sinks.iter().any(|sinks| !sinks.is_empty())
+        self.columns[column].sinks.iter().any(|sinks| any_takes_all(sinks))
     }
 
-    /// Whether a change to `column` needs more than to be recorded: handlers to call, or old values to pass on.
-    pub(crate) fn needs_general_path(&self, column: usize) -> bool {
-        let handled = self.columns[column].handlers.iter().any(|routes| !routes.is_empty());
-        handled || self.has_keepers(column) || self.active_taker(column).is_some()
+    /// Whether the handlers of a group hear of changes to `column`.
+    pub(crate) fn is_handled(&self, column: usize) -> bool {
+        self.columns[column].handlers.iter().any(|routes| !routes.is_empty())
+    }
+
+    /// Whether a collector keeps the old values of `column`, or takes them over.
+    pub(crate) fn needs_old_values(&self, column: usize) -> bool {
+        self.has_keepers(column) || self.active_taker(column).is_some()
     }
 
     /// Whether anybody must hear of a write in place.
@@ -225,6 +242,13 @@ impl Observers {
         let Routes { sinks, handlers, keepers, .. } = &self.columns[column];
         let effect = Effect::Updated as usize;
         !(sinks[effect].is_empty() && handlers[effect].is_empty() && keepers.is_empty())
+    }
+
+    /// Whether that also goes for the entities that are not watched.
+    pub(crate) fn watch_all_updates(&self, column: usize) -> bool {
+        let Routes { sinks, handlers, keepers, .. } = &self.columns[column];
+        let effect = Effect::Updated as usize;
+        any_takes_all(&sinks[effect]) || !handlers[effect].is_empty() || !keepers.is_empty()
     }
 
     /// The columns whose changes can concern the group of `pattern`.
@@ -241,6 +265,7 @@ impl Observers {
             return changed;
         }
         let entry = self.collectors.entry(id);
+        let sink = if entry.only_watched { Sink::OfWatched(id) } else { Sink::Collector(id) };
         let triggers = entry.triggers.iter().map(|&(group, changes)| (groups.pattern(group), changes));
         let triggers: Vec<_> =
             triggers.map(|(pattern, changes)| (pattern, self.columns_of(pattern), changes)).collect();
@@ -250,7 +275,7 @@ impl Observers {
             let conditions =
                 concerned.flat_map(|(pattern, _, changes)| Condition::all(pattern, column.into(), effect, *changes));
             let route = Route::any_of(conditions.map(|(_, condition)| condition).collect());
-            self.columns[usize::from(column)].sinks[effect as usize].set(Sink::Collector(id), route);
+            self.columns[usize::from(column)].sinks[effect as usize].set(sink, route);
         }
         for kept in &entry.values.kept {
             self.columns[kept.column()].keepers.set(id, active.then_some(()));
@@ -309,6 +334,7 @@ impl Observers {
     #[inline]
     pub(crate) fn follow_swap(&mut self, storage: &Storage, slots: [Slot; 2]) {
         self.collectors.follow_swap(slots, &storage.slots);
+        self.watched.swap(slots[0].index(), slots[1].index());
         if self.trackers.len() > self.spare_trackers.len() || !self.caches.is_empty() {
             let blocks = slots.map(|slot| (slot.block(), slot.bit()));
             self.mark_trackers(self.existence(), blocks.into_iter());

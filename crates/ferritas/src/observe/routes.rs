@@ -75,6 +75,8 @@ impl Condition {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Sink {
     Collector(u32),
+    /// A collector that takes only the [watched](super::Observers::watched) entities.
+    OfWatched(u32),
     Tracker(u32),
     Cache(u32),
 }

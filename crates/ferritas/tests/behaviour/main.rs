@@ -30,4 +30,5 @@ mod support;
 mod swaps;
 mod threads;
 mod uniques;
+mod watched_entities;
 mod writes;

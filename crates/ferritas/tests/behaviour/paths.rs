@@ -11,6 +11,7 @@ enum Watchers {
     GroupHandlers,
     ContextHandlers,
     EntityHandlers,
+    EntityListeners,
     Indices,
     KeptValues,
 }
@@ -35,6 +36,12 @@ fn watch(game: &mut Context<Game>, watchers: Watchers) -> Vec<Collector<Game>> {
                 edits.run(move |game| _ = game.try_on(On::ComponentRemoved(entity), |_, _, _| ()));
             });
         }
+        Watchers::EntityListeners => {
+            game.on(On::Created, |_, event, edits| {
+                let entity = event.entity();
+                edits.run(move |game| _ = game.listen::<Speed>().of(entity).removed(|_: &mut Context<Game>, _| ()));
+            });
+        }
         Watchers::Indices => each_component.for_each(|matcher| _ = game.add_index(matcher, |_| 0)),
         Watchers::KeptValues => {
             let trigger = Matcher::all_of::<Health>().removed();
@@ -50,7 +57,7 @@ fn watch(game: &mut Context<Game>, watchers: Watchers) -> Vec<Collector<Game>> {
 /// Runs `test` on an empty context once for each kind of watcher, none of which may make a difference.
 pub fn on_every_path(mut test: impl FnMut(&mut Context<Game>)) {
     use Watchers::*;
-    for watchers in [None, Collectors, GroupHandlers, ContextHandlers, EntityHandlers, Indices, KeptValues] {
+    for watchers in [None, Collectors, GroupHandlers, ContextHandlers, EntityHandlers, EntityListeners, Indices, KeptValues] {
         println!("watchers: {watchers:?}");
         let mut game = Context::new();
         let _collectors = watch(&mut game, watchers);

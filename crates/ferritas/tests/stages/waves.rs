@@ -75,6 +75,16 @@ fn a_handler_is_a_barrier_for_as_long_as_it_is_subscribed() {
 }
 
 #[test]
+fn a_handler_of_one_entity_is_a_barrier_only_for_the_components_that_it_has() {
+    let (mut world, mut systems) = (World::default(), feature(eager().with(steer).with(heal).with(cool)));
+    let hero = world.game.spawn(Health(1));
+    world.game.spawn((Velocity(1), Health(1)));
+    world.game.on(On::ComponentReplaced(hero), |_, _, _| ());
+    let waiting = "1 cool waits for heal, which writes Health while a handler watches";
+    assert_eq!(plan(&mut systems, &mut world), ["0 steer", "0 heal", waiting]);
+}
+
+#[test]
 fn nobody_waits_for_a_member_that_is_paused_or_removed() {
     let (mut world, mut systems) = (World::default(), feature(eager().with(steer).with(fly).with(brake)));
     systems.set_paused("fly", true);

@@ -17,7 +17,7 @@ struct Dispatch<'a> {
 }
 
 impl Call<'_> {
-    #[inline]
+    #[inline(always)]
     fn dispatch(&mut self, fire: impl FnOnce(&mut Dispatch<'_>)) {
         if let Some(mut handlers) = get_mut(&mut self.core.handlers).take_if(|handlers| !handlers.is_empty()) {
             fire(&mut Dispatch { handlers: &mut handlers, core: self.core });
@@ -35,10 +35,16 @@ impl Call<'_> {
         });
     }
 
-    /// As [`tell_handlers`](Self::tell_handlers), for one value whose predecessor is staged.
+    /// As [`tell_handlers`](Self::tell_handlers), for one value. Its predecessor, if any, is `previous` or else staged.
     #[inline(always)]
-    pub(in crate::context) fn tell_handlers_of(&mut self, effect: Effect, slot: Slot, column: usize) {
-        self.dispatch(|dispatch| dispatch.changed_at(effect, slot, column, dispatch.core.storage.staged(column)));
+    pub(in crate::context) fn tell_handlers_of(&mut self, effect: Effect, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
+        self.dispatch(
+            #[inline(always)]
+            |dispatch| {
+                let previous = previous.or_else(|| dispatch.core.storage.staged(column));
+                dispatch.changed_at(effect, slot, column, previous);
+            },
+        );
     }
 
     /// Tells of the targets whose sources have changed. Only the group of such a trigger hears, and of no value.
@@ -79,7 +85,7 @@ impl Call<'_> {
 impl<'a> Dispatch<'a> {
     /// The event of a change to one component. Existence has no values.
     #[inline(always)]
-    fn event(&self, slot: Slot, column: usize, previous: Option<ComponentRef<'a>>) -> RawEvent<'a> {
+    fn event<'e>(&self, slot: Slot, column: usize, previous: Option<ComponentRef<'e>>) -> RawEvent<'e> where 'a: 'e {
         let storage = &self.core.storage;
         let current = if column == self.core.observers.existence() { None } else { storage.value(column, slot) };
         RawEvent { entity: storage.slots.entity(slot), group: None, previous, current }
@@ -101,7 +107,7 @@ impl<'a> Dispatch<'a> {
         event.group = None;
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell_entity(&mut self, kind: Kind, slot: Slot, event: &RawEvent<'_>) {
         if self.core.with_entity_handlers(slot.block()) & slot.bit() != 0 {
             self.handlers.fire(self.core, Topic::Entity(event.entity), kind.bit(), event);
@@ -124,7 +130,7 @@ impl<'a> Dispatch<'a> {
     }
 
     #[inline(always)]
-    fn changed_at(&mut self, effect: Effect, slot: Slot, column: usize, previous: Option<ComponentRef<'a>>) {
+    fn changed_at(&mut self, effect: Effect, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
         let (core, mut event) = (self.core, self.event(slot, column, previous));
         for route in core.observers.handler_routes(column, effect) {
             if route.select(&core.storage, slot.block(), slot.bit()) != 0 {

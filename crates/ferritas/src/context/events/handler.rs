@@ -99,7 +99,7 @@ impl Core {
         self.catch_up()?;
         if let Topic::Entity(entity) = topic {
             let slot = self.expect_alive(entity, "subscribe to")?;
-            self.attached.insert(slot.index());
+            self.watch_entity(slot);
         }
         let token = Subscription::new(&self.drop_queue);
         let handlers = self.handlers_mut();
@@ -158,6 +158,7 @@ impl Core {
         if !self.attached.remove(slot.index()) {
             return;
         }
+        self.observers.watched.remove(slot.index());
         if let Some(ended) = self.handlers_mut().entities.remove(&entity) {
             ended.iter().for_each(|handler| _ = handler.token.expire());
             self.handlers_mut().len -= ended.iter().count();

@@ -44,8 +44,13 @@ struct ComponentListeners {
     of_any: List,
     /// No list is empty.
     of_entity: HashMap<RawEntity, List>,
-    /// The numbers of the entities that had the component when listeners last ran.
+    /// Whether only watched entities are collected, since `of_any` is empty.
+    only_watched: bool,
+    /// The numbers of the entities that had the component when listeners last ran. With `only_watched`, it is right only
+    /// for those in `of_entity`.
     known: BitSet,
+    /// The first creation index since then.
+    born_from: u64,
     /// Hashes of the values that listeners saw last, for the entities that a seek has changed since.
     before_seek: HashMap<RawEntity, u64>,
 }
@@ -108,8 +113,18 @@ impl Listeners {
         self.running
     }
 
+    /// Whether running them would do nothing.
+    #[inline]
+    pub(in crate::context) fn is_idle(&self) -> bool {
+        self.by_component.is_empty() && !self.net_only
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.by_component.is_empty()
+    }
+
+    fn any_only_watched(&self) -> bool {
+        self.by_component.iter().any(|listeners| listeners.only_watched)
     }
 
     fn of(&mut self, column: usize) -> Option<&mut ComponentListeners> {
@@ -158,6 +173,7 @@ impl Core {
     pub(in crate::context) fn note_seen_values(&mut self, changed: &Changed) {
         for own in &mut self.listeners.by_component {
             for (block, mask) in changed.values[own.column].iter() {
+                let mask = if own.only_watched { mask & self.observers.watched.word(block) } else { mask };
                 for slot in Slot::each(block, mask & !self.observers.collectors.pending_in(own.collector, block)) {
                     if let Some(seen) = hash(&self.storage, own.column, slot) {
                         own.before_seek.entry(self.storage.slots.entity(slot)).or_insert(seen);
@@ -171,15 +187,15 @@ impl Core {
     pub(super) fn add_listener(&mut self, mut listener: Listener) {
         self.catch_up().or_panic();
         let Listener { column, entity, .. } = listener;
-        if self.listeners.of(column).is_none() {
-            self.start_listening(column);
-        }
-        if let Some(entity) = entity {
-            let Some(slot) = self.storage.slots.find(entity) else {
+        let found = self.listeners.by_component.iter().position(|own| own.column == column);
+        let position = found.unwrap_or_else(|| self.start_listening(column));
+        match entity.map(|entity| self.storage.slots.find(entity)) {
+            None => self.collect_all(position),
+            Some(Some(slot)) => self.collect_one(position, slot),
+            Some(None) => {
                 listener.token.expire();
                 return self.stop_idle_collectors();
-            };
-            self.attached.insert(slot.index());
+            }
         }
         let (serial, listeners) = (self.listeners.next_serial, &mut self.listeners);
         (listener.serial, listeners.next_serial) = (serial, serial + 1);
@@ -188,21 +204,61 @@ impl Core {
         if listener.wants_current.load(Ordering::Relaxed) {
             listeners.newcomers.push(Arc::clone(&listener));
         }
-        if let Some(own) = listeners.of(column) {
-            entity.map_or(&mut own.of_any, |entity| own.of_entity.entry(entity).or_default()).push(serial, listener);
+        let own = &mut listeners.by_component[position];
+        entity.map_or(&mut own.of_any, |entity| own.of_entity.entry(entity).or_default()).push(serial, listener);
+    }
+
+    /// Readies the listeners at `position` for one of all entities.
+    fn collect_all(&mut self, position: usize) {
+        let own = &mut self.listeners.by_component[position];
+        if !own.only_watched {
+            return;
+        }
+        let (slots, earlier) = (&self.storage.slots, core::mem::take(&mut own.known));
+        let holders = self.storage.column(own.column).slots().map(|slot| slots.entity(slot));
+        let new = holders.filter(|entity| !own.of_entity.contains_key(entity));
+        let old = own.of_entity.keys().copied().filter(|entity| earlier.contains(entity.number()));
+        new.chain(old).for_each(|entity| own.known.insert(entity.number()));
+        self.set_only_watched(position, false);
+    }
+
+    /// Readies the listeners at `position` for one of the entity in `slot`.
+    fn collect_one(&mut self, position: usize, slot: Slot) {
+        self.watch_entity(slot);
+        let (own, slots) = (&mut self.listeners.by_component[position], &self.storage.slots);
+        let (entity, has) = (slots.entity(slot), self.storage.has(own.column, slot));
+        if !own.only_watched || own.of_entity.contains_key(&entity) {
+            return;
+        }
+        own.known.remove(entity.number());
+        if has && slots.creation_index(entity) >= Some(own.born_from) {
+            // A view tends to subscribe in the frame that spawns its entity, and to count on hearing of that.
+            self.observers.collectors.extend_pending(own.collector, &[entity], slots);
+        } else if has {
+            own.known.insert(entity.number());
         }
     }
 
+    fn set_only_watched(&mut self, position: usize, only_watched: bool) {
+        let own = &mut self.listeners.by_component[position];
+        own.only_watched = only_watched;
+        let collector = own.collector;
+        self.set_collecting(collector, false);
+        self.observers.collectors.entry_mut(collector).only_watched = only_watched;
+        self.set_collecting(collector, true);
+        self.set_entity_listeners(self.listeners.any_only_watched());
+    }
+
+    /// Returns the position of the new listeners.
     #[track_caller]
-    fn start_listening(&mut self, column: usize) {
+    fn start_listening(&mut self, column: usize) -> usize {
         let mut trigger = RawTrigger::on(Source::Matcher(Pattern::having(column)), ENTERED | UPDATED | LEFT);
         trigger.spec.name = Some(format!("listeners of {}", self.schema().components[column].name()));
         trigger.spec.transient = true;
         let (collector, batch) = self.add_collector(trigger).or_panic();
         let _name = Arc::clone(&self.collectors().entry(collector).name);
-        let mut known = BitSet::default();
-        self.storage.column(column).slots().for_each(|slot| known.insert(self.storage.slots.entity(slot).number()));
-        let (of_any, of_entity, before_seek) = Default::default();
+        let (of_any, of_entity, known, before_seek) = Default::default();
+        let position = self.listeners.by_component.len();
         self.listeners.by_component.push(ComponentListeners {
             column,
             collector,
@@ -210,9 +266,13 @@ impl Core {
             batch,
             of_any,
             of_entity,
+            only_watched: false,
             known,
+            born_from: self.storage.slots.next_creation_index(),
             before_seek,
         });
+        self.set_only_watched(position, true);
+        position
     }
 
     /// A component without listeners would go on being collected for nobody.
@@ -221,6 +281,7 @@ impl Core {
         while let Some(position) = self.listeners.by_component.iter().position(is_idle) {
             let idle = self.listeners.by_component.remove(position);
             self.remove_collector(idle.collector);
+            self.set_entity_listeners(self.listeners.any_only_watched());
         }
     }
 
@@ -249,8 +310,14 @@ impl Core {
         for own in by_component {
             own.batch.refill(&mut self.observers.collectors, own.collector, &self.storage.slots);
             own.queue_batch(queue, &self.storage, *net_only);
+            own.born_from = self.storage.slots.next_creation_index();
         }
         *net_only = false;
+        // Not when the last listener of all entities ends, since going back takes a pass over them.
+        let is_too_wide = |own: &ComponentListeners| !own.only_watched && own.of_any.is_empty();
+        while let Some(position) = self.listeners.by_component.iter().position(is_too_wide) {
+            self.set_only_watched(position, true);
+        }
     }
 
     /// Queues the current values for the listeners that asked for them, and puts the queue in order.

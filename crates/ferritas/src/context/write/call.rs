@@ -1,6 +1,5 @@
 //! The frame around every call that may run user code.
 
-use super::path::UNREPORTED;
 use crate::context::untyped::Core;
 use crate::observe::Ended;
 use crate::schema::Error;
@@ -47,6 +46,7 @@ impl Core {
         Call { core: self, _made_by_core: () }.guarded(body);
     }
 
+    #[inline]
     fn finish(&mut self) -> Result<(), Error> {
         let outcome = self.run_queued_edits();
         self.panic.resume();
@@ -58,7 +58,7 @@ impl Core {
     #[inline]
     pub(in crate::context) fn catch_up(&mut self) -> Result<(), Error> {
         // Catching up runs user code, which may leave more behind.
-        while self.alert & UNREPORTED != 0 || self.drop_queue.is_waiting() {
+        while !self.is_caught_up() {
             self.catch_up_once()?;
         }
         Ok(())

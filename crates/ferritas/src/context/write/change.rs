@@ -78,21 +78,6 @@ impl Call<'_> {
         checked.transpose().map(|_| made)
     }
 
-    /// As [`apply`](Self::apply) and much quicker, for adding, replacing or removing one value of a column that is not
-    /// [checked](crate::context::Core::is_checked) and has no copies kept.
-    #[inline(always)]
-    pub(super) fn apply_simply(&mut self, operation: Operation, slot: Slot, column: usize) {
-        let core = &mut *self.core;
-        match operation {
-            Operation::Remove => core.storage.move_to_staging(column, slot),
-            _ => core.storage.store_staged(column, slot),
-        }
-        if let Some(effect) = operation.effect() {
-            core.observers.record(&core.storage, core.storage.slots.entity(slot), slot, column, effect);
-            self.tell_handlers_of(effect, slot, column);
-        }
-    }
-
     /// Refuses a second holder of a unique component or a primary key, and prepares the indices. Changes that are
     /// checked one after the other must also agree with each other, until [`end_checks`](Self::end_checks).
     pub(in crate::context) fn check(&mut self, change: Change<'_>) -> Result<(), Error> {

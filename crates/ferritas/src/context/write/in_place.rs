@@ -42,15 +42,27 @@ impl Core {
 
     /// Whether a handler may hear of a write in place to `column`.
     pub(super) fn handles_writes(&self, column: usize) -> bool {
-        !self.observers.handler_routes(column, Effect::Updated).is_empty() || self.has_entity_handlers()
+        let (values, mut watched) = (self.storage.column(column), self.observers.watched.words().iter().enumerate());
+        !self.observers.handler_routes(column, Effect::Updated).is_empty()
+            || self.has_entity_handlers() && watched.any(|(block, &mask)| mask != 0 && mask & values.mask(block) != 0)
     }
 
-    /// Lists the values of `column` that the members of `pattern` below the slot `reach` have.
+    /// Lists the values of `column` that the members of `pattern` below the slot `reach` have, unless nobody would hear.
     fn list_writes(&self, column: usize, pattern: &Pattern, reach: usize, writes: &mut Vec<Write>) {
         let values = self.storage.column(column);
-        pattern.blocks(&self.storage).take_while(|&(block, _)| block * BLOCK < reach).for_each(|(block, mask)| {
+        let mut list = |block, mask: u64| {
             writes.push(Write { column, block, mask: mask & values.mask(block) & bits::below(reach, block) });
-        });
+        };
+        if self.observers.watch_all_updates(column) {
+            let blocks = pattern.blocks(&self.storage).take_while(|&(block, _)| block * BLOCK < reach);
+            return blocks.for_each(|(block, mask)| list(block, mask));
+        }
+        for (word, masks) in self.observers.watched.words().chunks(BLOCK).enumerate() {
+            if values.summary(word) != 0 && masks.iter().fold(0, |any, mask| any | mask) != 0 {
+                let watched = (word * BLOCK..).zip(masks).filter(|&(_, &mask)| mask != 0);
+                watched.for_each(|(block, mask)| list(block, mask & pattern.members(&self.storage, block)));
+            }
+        }
     }
 
     /// Readies the columns that a query writes. Returns whether anybody watches them; then its writes count as
@@ -159,23 +171,24 @@ impl Core {
         write: WriteEach<'_>,
     ) -> Result<(), Error> {
         self.call(|call| {
-            let core = &mut *call.core;
-            let (mut watch, mut tracked, mut watched) = (0, false, SmallVec::<[usize; 12]>::new());
-            query.terms.each_written(&mut |column, access| {
-                let own = core.storage.column(column).watch;
-                (watch, tracked) = (watch | own, tracked | (access == Access::Tracked));
-                watched.extend((own != 0).then_some(column));
-            });
-            match core.path(watch, || true) {
-                Path::Direct => write(&mut core.storage, entities, &mut |_, _| ()),
-                // Collectors cannot look before the call ends, and this way they are told even if `write` panics.
-                Path::Recorded if !tracked => write(&mut core.storage, entities, &mut |storage, slots| {
-                    core.observers.record_updates(storage, slots, &watched);
-                }),
-                _ => call.edit_one_by_one(query, entities, write),
+            let mut rest = entities;
+            while let (false, Some((len, watched))) = (call.core.panic.is_held(), call.core.next_stretch(rest)) {
+                call.edit_stretch(query, &rest[..len], watched, write);
+                rest = &rest[len..];
             }
             Ok(())
         })
+    }
+
+    /// How many of `entities` from the first on are all watched or all not, and which. `None` if there are none.
+    fn next_stretch(&self, entities: &[RawEntity]) -> Option<(usize, bool)> {
+        let first = entities.first()?;
+        if !self.watches_entities() {
+            return Some((entities.len(), false));
+        }
+        let is_watched = |&entity: &_| self.observers.watched.contains(self.storage.slots.slot_of(entity).index());
+        let watched = is_watched(first);
+        Some((entities.iter().position(|entity| is_watched(entity) != watched).unwrap_or(entities.len()), watched))
     }
 
     /// The slots of `entities`, if they are alive, match `pattern` and differ.
@@ -245,6 +258,24 @@ impl Call<'_> {
         self.guarded(|call| edit(&mut call.core.storage));
         writes.chunks_mut(1).zip(accesses).for_each(|(write, access)| self.core.narrow_to_marked(access, write));
         self.notify(Operation::Edit, &writes);
+    }
+
+    fn edit_stretch(&mut self, query: &QueryShape, entities: &[RawEntity], watched: bool, write: WriteEach<'_>) {
+        let core = &mut *self.core;
+        let (mut watch, mut tracked, mut recorded) = (0, false, SmallVec::<[usize; 12]>::new());
+        query.terms.each_written(&mut |column, access| {
+            let own = core.storage.column(column).watch;
+            (watch, tracked) = (watch | own, tracked | (access == Access::Tracked));
+            recorded.extend((own != 0 || watched).then_some(column));
+        });
+        match core.path(watch, || watched) {
+            Path::Direct => write(&mut core.storage, entities, &mut |_, _| ()),
+            // Collectors cannot look before the call ends, and this way they are told even if `write` panics.
+            Path::Recorded if !tracked => write(&mut core.storage, entities, &mut |storage, slots| {
+                core.observers.record_updates(storage, slots, &recorded);
+            }),
+            _ => self.edit_one_by_one(query, entities, write),
+        }
     }
 
     fn edit_one_by_one(&mut self, query: &QueryShape, entities: &[RawEntity], write: WriteEach<'_>) {

@@ -2,10 +2,12 @@
 //!
 //! `path` chooses how a change goes: straight into storage; that and a record for collectors and trackers; or the
 //! general path in `change`, which also serves indices, uniques, handlers and kept values without knowing the
-//! component's type. The general path exists only within a [`Call`].
+//! component's type. The general path exists only within a [`Call`]. `handled` and `rekey` are short cuts of it, for one
+//! value that only handlers or only its index follow.
 
 mod call;
 mod change;
+mod handled;
 mod in_place;
 mod lifecycle;
 mod path;

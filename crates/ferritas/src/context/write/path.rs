@@ -13,9 +13,12 @@ const RECORDED: u8 = 1;
 const GENERAL: u8 = 2;
 /// As `GENERAL`, but only for the one index that the component declares; see `rekey`.
 const INDEXED: u8 = 16;
-// These two are in `Core::alert`, and so count for every column.
+/// As `GENERAL`, but only for handlers; see `handled`.
+const HANDLED: u8 = 64;
+// These are in `Core::alert`, and so count for every column.
 pub(super) const UNREPORTED: u8 = 4;
 const ENTITY_HANDLERS: u8 = 8;
+const ENTITY_LISTENERS: u8 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::context) enum Path {
@@ -27,14 +30,17 @@ pub(in crate::context) enum Path {
 }
 
 impl Core {
-    /// The path of a change to columns whose watches add up to `watch`. `has_handlers` says whether an entity
-    /// concerned may have handlers of its own, and is asked only if any has.
+    /// The path of a change to columns whose watches add up to `watch`. `is_watched` says whether an entity
+    /// concerned may have handlers or listeners of its own, and is asked only if any has.
     #[inline(always)]
-    pub(in crate::context) fn path(&self, watch: u8, has_handlers: impl FnOnce() -> bool) -> Path {
+    pub(in crate::context) fn path(&self, watch: u8, is_watched: impl FnOnce() -> bool) -> Path {
         if watch | self.alert > RECORDED {
             rarely();
-            if watch > RECORDED || self.alert != ENTITY_HANDLERS || has_handlers() {
+            if watch | (self.alert & UNREPORTED) > RECORDED {
                 return Path::General;
+            }
+            if is_watched() {
+                return if self.has_entity_handlers() { Path::General } else { Path::Recorded };
             }
         }
         if watch == 0 { Path::Direct } else { Path::Recorded }
@@ -43,7 +49,7 @@ impl Core {
     /// The path of a change to the entity in `slot`.
     #[inline(always)]
     pub(in crate::context) fn path_at(&self, watch: u8, slot: Slot) -> Path {
-        self.path(watch, || self.attached.contains(slot.index()))
+        self.path(watch, || self.observers.watched.contains(slot.index()))
     }
 
     /// The slot of `entity`, if it is alive and a change to it can skip the general path; and whether to record it.
@@ -67,6 +73,18 @@ impl Core {
             && column.has(slot)
             && self.path_at(0, slot) == Path::Direct
             && !self.drop_queue.is_waiting()
+    }
+
+    /// Whether nothing can refuse a change to `column`, and nobody but handlers needs the old value.
+    #[inline(always)]
+    pub(super) fn is_at_most_handled(&self, column: usize) -> bool {
+        self.storage.column(column).watch & !(RECORDED | HANDLED) == 0
+    }
+
+    /// Whether there is nothing to [catch up](Self::catch_up) with.
+    #[inline(always)]
+    pub(super) fn is_caught_up(&self) -> bool {
+        self.alert & UNREPORTED == 0 && !self.drop_queue.is_waiting()
     }
 
     /// All that a change on the [recorded](Path::Recorded) path needs once it is made.
@@ -93,21 +111,16 @@ impl Core {
         self.remove_ended_if_any();
     }
 
-    /// Whether an index, a relation or uniqueness depends on `column`.
-    #[inline]
-    pub(super) fn is_checked(&self, column: usize) -> bool {
-        let info = self.schema().components.get(column);
-        self.indices.depend_on(column) || info.is_some_and(|info| info.is_unique() || info.is_relation())
-    }
-
     /// Works out how closely `column` is watched, after its observers have changed.
     pub(in crate::context) fn update_watch(&mut self, column: usize) {
         let info = self.schema().components.get(column);
-        let general = self.observers.needs_general_path(column)
+        let general = self.observers.needs_old_values(column)
             || info.map_or_else(|| self.handlers_mut().watch_context(), |info| info.is_unique() || info.is_relation());
+        let handled = self.observers.is_handled(column);
         let watch = match (general, self.indices.depend_on(column)) {
+            (false, false) if handled => HANDLED,
             (false, false) => u8::from(self.observers.is_recorded(column)) * RECORDED,
-            (false, true) if info.is_some_and(|info| self.indices.has_only_its_own(info)) => INDEXED,
+            (false, true) if !handled && info.is_some_and(|info| self.indices.has_only_its_own(info)) => INDEXED,
             _ => GENERAL,
         };
         match info {
@@ -131,10 +144,26 @@ impl Core {
         self.alert = self.alert & !ENTITY_HANDLERS | if any { ENTITY_HANDLERS } else { 0 };
     }
 
+    pub(in crate::context) fn set_entity_listeners(&mut self, any: bool) {
+        self.alert = self.alert & !ENTITY_LISTENERS | if any { ENTITY_LISTENERS } else { 0 };
+    }
+
+    /// Notes that the entity in `slot` has a handler or a listener of its own.
+    pub(in crate::context) fn watch_entity(&mut self, slot: Slot) {
+        self.attached.insert(slot.index());
+        self.observers.watched.insert(slot.index());
+    }
+
+    /// Whether the path of a change can depend on its entity.
+    #[inline]
+    pub(super) fn watches_entities(&self) -> bool {
+        self.alert & (ENTITY_HANDLERS | ENTITY_LISTENERS) != 0
+    }
+
     /// The slots of `block` whose entities may have handlers of their own.
     #[inline]
     pub(in crate::context) fn with_entity_handlers(&self, block: usize) -> u64 {
-        if self.has_entity_handlers() { self.attached.word(block) } else { 0 }
+        if self.has_entity_handlers() { self.observers.watched.word(block) } else { 0 }
     }
 
     #[inline]

@@ -12,7 +12,6 @@ use crate::util::prelude::*;
 impl Call<'_> {
     /// Makes a component what is staged, or removes it, and leaves the old value staged. Returns whether it did; if
     /// not, a panic is being held back.
-    #[inline(always)]
     fn exchange(&mut self, entity: RawEntity, column: usize, verb: Verb) -> Result<bool, Error> {
         let storage = &self.core.storage;
         let found = storage.slots.find(entity).map(|slot| (slot, storage.has(column, slot)));
@@ -26,11 +25,11 @@ impl Call<'_> {
         if operation == Operation::Remove {
             self.core.unstage(column);
         }
-        if self.core.is_checked(column) || self.core.observers.has_keepers(column) {
-            return Ok(self.apply(Change { operation, slots: &[slot], columns: &[column], verb })?.is_some());
+        if self.core.is_at_most_handled(column) {
+            self.apply_unchecked(operation, slot, column);
+            return Ok(true);
         }
-        self.apply_simply(operation, slot, column);
-        Ok(true)
+        Ok(self.apply(Change { operation, slots: &[slot], columns: &[column], verb })?.is_some())
     }
 
     /// Makes a component what is staged, or removes it, and disposes of the old value.

@@ -208,7 +208,6 @@ impl Slots {
     }
 
     /// That of the next entity.
-    #[allow(dead_code, reason = "only saves read it so far")]
     pub(crate) fn next_creation_index(&self) -> u64 {
         self.next_index
     }
