@@ -85,7 +85,13 @@ where
         // that is inlined late. It needs AVX2 to do as well on a plain sum.
         let mut offset = 0;
         while offset < BLOCK {
-            fold_lanes!(const { if AVX2 && !has_vectors::<C>(&Q::TERMS) { BLOCK } else { LANES } }, offset, page, folded, f);
+            fold_lanes!(
+                const { if AVX2 && !has_vectors::<C>(&Q::TERMS) { BLOCK } else { LANES } },
+                offset,
+                page,
+                folded,
+                f
+            );
         }
         return folded;
     }

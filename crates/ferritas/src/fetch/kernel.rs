@@ -34,7 +34,13 @@ where
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-unsafe fn fold_avx2<'a, C: Schema, Q: Fetch<C>, B, F>(storage: &'a TypedStorage<C>, filter: Option<&'a Pattern>, blocks: Range<usize>, initial: B, f: F) -> B
+unsafe fn fold_avx2<'a, C: Schema, Q: Fetch<C>, B, F>(
+    storage: &'a TypedStorage<C>,
+    filter: Option<&'a Pattern>,
+    blocks: Range<usize>,
+    initial: B,
+    f: F,
+) -> B
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
@@ -42,7 +48,13 @@ where
     unsafe { fold_blocks::<true, C, Q, B, F>(Scan::over(storage, filter, blocks), initial, f) }
 }
 
-unsafe fn fold_portable<'a, C: Schema, Q: Fetch<C>, B, F>(storage: &'a TypedStorage<C>, filter: Option<&'a Pattern>, blocks: Range<usize>, initial: B, f: F) -> B
+unsafe fn fold_portable<'a, C: Schema, Q: Fetch<C>, B, F>(
+    storage: &'a TypedStorage<C>,
+    filter: Option<&'a Pattern>,
+    blocks: Range<usize>,
+    initial: B,
+    f: F,
+) -> B
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {

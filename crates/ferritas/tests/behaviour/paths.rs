@@ -57,7 +57,9 @@ fn watch(game: &mut Context<Game>, watchers: Watchers) -> Vec<Collector<Game>> {
 /// Runs `test` on an empty context once for each kind of watcher, none of which may make a difference.
 pub fn on_every_path(mut test: impl FnMut(&mut Context<Game>)) {
     use Watchers::*;
-    for watchers in [None, Collectors, GroupHandlers, ContextHandlers, EntityHandlers, EntityListeners, Indices, KeptValues] {
+    for watchers in
+        [None, Collectors, GroupHandlers, ContextHandlers, EntityHandlers, EntityListeners, Indices, KeptValues]
+    {
         println!("watchers: {watchers:?}");
         let mut game = Context::new();
         let _collectors = watch(&mut game, watchers);

@@ -37,7 +37,13 @@ impl Call<'_> {
 
     /// As [`tell_handlers`](Self::tell_handlers), for one value. Its predecessor, if any, is `previous` or else staged.
     #[inline(always)]
-    pub(in crate::context) fn tell_handlers_of(&mut self, effect: Effect, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
+    pub(in crate::context) fn tell_handlers_of(
+        &mut self,
+        effect: Effect,
+        slot: Slot,
+        column: usize,
+        previous: Option<ComponentRef<'_>>,
+    ) {
         self.dispatch(
             #[inline(always)]
             |dispatch| {
@@ -85,7 +91,10 @@ impl Call<'_> {
 impl<'a> Dispatch<'a> {
     /// The event of a change to one component. Existence has no values.
     #[inline(always)]
-    fn event<'e>(&self, slot: Slot, column: usize, previous: Option<ComponentRef<'e>>) -> RawEvent<'e> where 'a: 'e {
+    fn event<'e>(&self, slot: Slot, column: usize, previous: Option<ComponentRef<'e>>) -> RawEvent<'e>
+    where
+        'a: 'e,
+    {
         let storage = &self.core.storage;
         let current = if column == self.core.observers.existence() { None } else { storage.value(column, slot) };
         RawEvent { entity: storage.slots.entity(slot), group: None, previous, current }

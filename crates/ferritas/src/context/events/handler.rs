@@ -78,7 +78,13 @@ impl Handlers {
 }
 
 /// A panic in one handler does not keep the event from the others.
-fn call_each(handlers: &mut SerialList<Handler>, kind: usize, core: &Core, event: &RawEvent<'_>, edits: &mut EditQueue) {
+fn call_each(
+    handlers: &mut SerialList<Handler>,
+    kind: usize,
+    core: &Core,
+    event: &RawEvent<'_>,
+    edits: &mut EditQueue,
+) {
     for handler in handlers.iter_mut().filter(|handler| handler.kind as usize == kind && handler.token.is_active()) {
         edits.author = Some(handler.author);
         core.panic.catch(|| (handler.callback)(core, event, edits));
