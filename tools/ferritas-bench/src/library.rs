@@ -4,7 +4,7 @@ use ferritas::prelude::*;
 use ferritas_bench_peers::{Job, Library, Task, Way};
 
 use crate::world::{Game, Stage};
-use crate::{plain, reactive};
+use crate::{packing, plain, reactive};
 
 pub struct Ferritas {
     pub portable: bool,
@@ -22,11 +22,19 @@ impl Library for Ferritas {
             game.force_portable(portable);
             Stage(game)
         };
-        let has_vector_path = matches!(job.task, Task::Move | Task::FlagChurn | Task::ReactBulk | Task::Frame(_));
+        let has_vector_path =
+            matches!(job.task, Task::Move | Task::FlagChurn | Task::ReactBulk | Task::Frame(_) | Task::FrameShifting);
         if portable && !has_vector_path {
             return Vec::new();
         }
         vec![match job.task {
+            Task::Move if job.packed => {
+                job.way_with("for_each", new, |stage, _| packing::packed(stage, plain::move_each))
+            }
+            Task::RandomGet if job.packed => {
+                job.way_with("get", new, |stage, _| packing::packed(stage, plain::random_get))
+            }
+            Task::FrameShifting => job.way_with("Packing", new, |stage, _| packing::packed(stage, packing::shifting())),
             Task::Move => job.way("for_each", new, plain::move_each),
             Task::MoveWithFor => job.way("for", new, plain::move_with_for),
             Task::RandomGet => job.way("get", new, plain::random_get),

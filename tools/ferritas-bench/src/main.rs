@@ -4,11 +4,13 @@
 mod baselines;
 mod frames;
 mod library;
+mod packing;
 mod places;
 mod plain;
 mod prefabs;
 mod reactive;
 mod rewind;
+mod size;
 mod trees;
 mod whole_state;
 mod world;
@@ -27,12 +29,13 @@ fn main() -> ExitCode {
     let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
     let groups = [
         workloads::all(),
-        baselines::all().into(),
+        baselines::all(),
         frames::all(),
-        rewind::all().into(),
-        trees::all().into(),
-        prefabs::all().into(),
-        places::all().into(),
+        rewind::all(),
+        trees::all(),
+        prefabs::all(),
+        places::all(),
+        size::all(),
     ];
     let workloads: Vec<_> = groups.into_iter().flatten().collect();
     cli::main(&workloads, &libraries)

@@ -52,8 +52,16 @@ pub fn all() -> Vec<Box<dyn Workload>> {
         row(iterate("iterate_recovered", 100 * K, 100, 1.5), |s| moving(trough(s).churned())),
         row(iterate("iterate_regrown", 100 * K, 20, 1.1), |s| moving(trough(s).grown_to(s.entities))),
         row(iterate("iterate_built", 100 * K, 20, 0.45), built),
-        row(iterate("iterate_scattered_50", 100 * K, 20, 0.4), |s| scattered(s, 50)),
-        row(iterate("iterate_scattered_5", 100 * K, 100, 0.15), |s| scattered(s, 5)),
+        row(iterate("iterate_scattered_50", 100 * K, 20, 0.4), |s| moving(scattered(s, 50))),
+        row(iterate("iterate_scattered_5", 100 * K, 100, 0.15), |s| moving(scattered(s, 5))),
+
+        row(iterate("iterate_trough_packed", 100 * K, 100, 1.0), |s| moving(trough(s)).after_a_pack()),
+        row(iterate("iterate_built_packed", 100 * K, 20, 1.0), |s| built(s).after_a_pack()),
+        row(iterate("iterate_scattered_50_packed", 100 * K, 20, 1.0), |s| moving(scattered(s, 50)).after_a_pack()),
+        row(iterate("iterate_scattered_5_packed", 100 * K, 100, 1.0), |s| moving(scattered(s, 5)).after_a_pack()),
+        // A pack moves about half of this world.
+        row(Spec::new("random_get_packed", "get", 100 * K, 3, 0.8), |s| getting(scattered(s, 50), s).after_a_pack()),
+        row(Spec::new("frame_shifting", "move", 100 * K, 50, 1.0), frame_shifting),
 
         row(memory("memory_dense", "entity", Measure::Heap, 1.0), memory_dense),
         row(memory("memory_sparse", "component", Measure::HeapGrowth, 0.5), memory_sparse),
@@ -105,16 +113,36 @@ fn built(scale: Scale) -> Job {
     moving(history)
 }
 
-fn scattered(scale: Scale, percent: usize) -> Job {
+fn scattered(scale: Scale, percent: usize) -> History {
     let mut history = History::of(scale.entities, &[Shape::P]);
     for slot in history.pick(scale.entities * percent / 100) {
         history.add(slot, Part::Velocity);
     }
-    moving(history)
+    history
+}
+
+/// A twentieth of the world moves. In each step a thousandth of the world starts to, and as many stop.
+fn frame_shifting(scale: Scale) -> Job {
+    let mut history = History::of(scale.entities, &[Shape::P]);
+    let mut resting = history.pick(scale.entities);
+    let mut movers = resting.split_off(scale.entities - scale.entities / 20);
+    movers.iter().for_each(|&slot| history.add(slot, Part::Velocity));
+    let count = scale.entities.div_ceil(1_000).min(movers.len());
+    // Each step builds on the last, so the picks cannot go round in a cycle.
+    let picks = (0..scale.steps.max(1)).map(|_| {
+        let picks = [&mut resting, &mut movers].map(|pool| draw(&mut history.random, pool, count)).concat();
+        resting[..count].swap_with_slice(&mut movers[..count]);
+        picks
+    });
+    let picks = picks.collect();
+    Job::with_picks(Task::FrameShifting, Task::SHIFTING_MOVES * movers.len(), history, picks).after_a_pack()
 }
 
 fn random_get(scale: Scale) -> Job {
-    let mut history = History::of(scale.entities, &MIXED_SHAPES);
+    getting(History::of(scale.entities, &MIXED_SHAPES), scale)
+}
+
+fn getting(mut history: History, scale: Scale) -> Job {
     let order = history.pick(scale.entities);
     Job::with_picks(Task::RandomGet, scale.entities, history, vec![order])
 }

@@ -71,6 +71,8 @@ pub struct Job {
     pub task: Task,
     /// How many units one step handles.
     pub units: usize,
+    /// Whether a library may rearrange its world, untimed, before the first step.
+    pub packed: bool,
     script: Rc<Script>,
 }
 
@@ -89,7 +91,11 @@ impl Job {
     }
 
     pub(crate) fn with_picks(task: Task, units: usize, history: History, picks: Vec<Vec<u32>>) -> Self {
-        Self { task, units, script: Rc::new(Script { history, picks }) }
+        Self { task, units, packed: false, script: Rc::new(Script { history, picks }) }
+    }
+
+    pub(crate) fn after_a_pack(self) -> Self {
+        Self { packed: true, ..self }
     }
 
     /// A job whose steps each hit fresh picks, one unit each.

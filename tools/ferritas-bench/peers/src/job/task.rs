@@ -44,6 +44,9 @@ pub enum Task {
     ReactEnter,
     /// Plays `frames[index]`: see [`Frame`].
     Frame(&'static [Frame]),
+    /// With `(gain, lose) = step.halves()`: adds `values::velocity(index)` to `gain` and removes
+    /// Velocity from `lose`. Then moves, `Task::SHIFTING_MOVES` times. Returns 0.
+    FrameShifting,
     /// Spawns this many (Position, Velocity) one by one, with the values of slots 0 and up, keeping
     /// no handles. Then reads every Position by query.
     MemoryDense(u32),
@@ -55,6 +58,9 @@ pub enum Task {
 }
 
 impl Task {
+    /// How many systems of [`Task::FrameShifting`] go over the movers.
+    pub const SHIFTING_MOVES: usize = 4;
+
     /// The key of an entity in [`Task::IndexLookup`].
     pub fn key(slot: usize) -> u64 {
         super::scene::mix(slot as u64)

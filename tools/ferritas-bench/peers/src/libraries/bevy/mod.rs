@@ -103,6 +103,7 @@ impl Library for Bevy {
             .into_iter()
             .flatten()
             .collect(),
+            Task::FrameShifting => vec![way!("insert_batch, contiguous", plain::frame_shifting)],
             _ => Vec::new(),
         }
     }

@@ -30,6 +30,18 @@ pub(super) fn move_all<const SPARSE: bool>(world: &mut World) -> impl Stepper<SP
     }
 }
 
+pub(super) fn frame_shifting(world: &mut World) -> impl Stepper<false> + use<> {
+    let mut movers = world.query();
+    move |Game(world): &mut Game<false>, step: Step| {
+        let (gain, lose) = step.halves();
+        insert_each(world, gain, || Velocity(values::velocity(step.index as u32)));
+        remove_each::<Velocity>(world, lose);
+        (0..Task::SHIFTING_MOVES).for_each(|_| move_unnoticed(&mut movers, world));
+        world.clear_trackers();
+        0
+    }
+}
+
 pub(super) fn random_get(world: &mut World) -> impl Stepper<false> + use<> {
     let mut positions = world.query::<&Position>();
     move |Game(world): &mut Game<false>, step: Step| {

@@ -118,6 +118,7 @@ impl Library for Flecs {
                 way!("observers", move |game, _| reactive::frame(game, frames)),
                 way!("observers, DontFragment", DontFragment, move |game, _| { reactive::frame(game, frames) }),
             ],
+            Task::FrameShifting => vec![way!("table, run", plain::frame_shifting)],
             _ => Vec::new(),
         }
     }

@@ -24,6 +24,17 @@ pub(super) fn move_all(game: &mut Game, _: &[Entity]) -> impl Stepper + use<> {
     }
 }
 
+pub(super) fn frame_shifting(game: &mut Game, _: &[Entity]) -> impl Stepper + use<> {
+    let (move_all, id) = (mover(game), game.world.component_id::<Velocity>());
+    move |game: &mut Game, step: Step| {
+        let (gain, lose) = step.halves();
+        gain.iter().for_each(|&entity| _ = game.at(entity).set(Velocity(values::velocity(step.index as u32))));
+        lose.iter().for_each(|&entity| _ = game.at(entity).remove(id));
+        (0..Task::SHIFTING_MOVES).for_each(|_| move_all());
+        0
+    }
+}
+
 pub(super) fn random_get(game: &mut Game, step: Step) -> u64 {
     step.picks.iter().map(|&entity| game.read(entity)).sum()
 }

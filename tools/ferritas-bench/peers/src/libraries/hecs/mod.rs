@@ -44,6 +44,7 @@ impl Library for Hecs {
                 job.way_with("markers", new, move |world, _| reactive::frame::<false>(world, frames)),
                 job.way_with("markers, ChangeTracker", new, move |world, _| reactive::frame::<true>(world, frames)),
             ],
+            Task::FrameShifting => vec![job.way("slices", new, plain::frame_shifting)],
             Task::MemoryDense(_) | Task::MemorySparse | Task::IndexLookup(_) => Vec::new(),
         }
     }

@@ -8,6 +8,11 @@ use crate::values;
 advance_slices!(Position);
 
 pub fn move_slices(world: &mut World, _: Step) -> u64 {
+    move_archetypes(world);
+    0
+}
+
+fn move_archetypes(world: &mut World) {
     for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
         if let Some(velocities) = archetype.get::<&Velocity>()
             && let Some(mut positions) = archetype.get::<&mut Position>()
@@ -15,6 +20,13 @@ pub fn move_slices(world: &mut World, _: Step) -> u64 {
             advance(&mut positions, &velocities);
         }
     }
+}
+
+pub fn frame_shifting(world: &mut World, step: Step) -> u64 {
+    let ((gain, lose), velocity) = (step.halves(), Velocity(values::velocity(step.index as u32)));
+    gain.iter().for_each(|&entity| world.insert_one(entity, velocity).unwrap());
+    lose.iter().for_each(|&entity| _ = world.remove_one::<Velocity>(entity).unwrap());
+    (0..Task::SHIFTING_MOVES).for_each(|_| move_archetypes(world));
     0
 }
 

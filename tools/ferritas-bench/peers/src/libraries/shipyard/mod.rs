@@ -54,6 +54,7 @@ impl Library for Shipyard {
                 job.way_with("on_insertion", new, move |world, _| frame::by_callbacks(world, frames)),
                 job.way("markers", new, frame::by_markers(frames)),
             ],
+            Task::FrameShifting => vec![job.way("views, for_each", new, plain::frame_shifting)],
             _ => Vec::new(),
         }
     }

@@ -11,6 +11,16 @@ pub fn move_all(world: &mut World) -> u64 {
     0
 }
 
+pub fn frame_shifting(world: &mut World, step: Step) -> u64 {
+    {
+        let (entities, mut velocities) = (entities(world), view_mut::<Velocity>(world));
+        let ((gain, lose), velocity) = (step.halves(), Velocity(values::velocity(step.index as u32)));
+        gain.iter().for_each(|&entity| entities.add_component(entity, &mut velocities, velocity));
+        lose.iter().for_each(|&entity| _ = velocities.delete(entity));
+    }
+    (0..Task::SHIFTING_MOVES).map(|_| move_all(world)).sum()
+}
+
 pub fn random_get(world: &mut World, step: Step) -> u64 {
     let positions = view::<Position>(world);
     step.picks.iter().map(|&entity| positions[entity].0.digest()).sum()

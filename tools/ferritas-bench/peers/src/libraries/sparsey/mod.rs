@@ -45,6 +45,7 @@ impl Library for Sparsey {
             Task::ReactTagged => job.way_with("marker", new, |world, _| reactive::tagged(world)),
             Task::ReactEnter => job.way_with("marker", new, |world, _| reactive::enter(world)),
             Task::Frame(frames) => job.way_with("markers", new, move |world, _| reactive::frame(world, frames)),
+            Task::FrameShifting => job.way("one by one", new, plain::frame_shifting),
             _ => return Vec::new(),
         }]
     }

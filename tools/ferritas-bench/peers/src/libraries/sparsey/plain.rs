@@ -14,6 +14,13 @@ pub fn move_all(world: &mut World) -> u64 {
     0
 }
 
+pub fn frame_shifting(world: &mut World, step: Step) -> u64 {
+    let ((gain, lose), velocity) = (step.halves(), Velocity(values::velocity(step.index as u32)));
+    gain.iter().for_each(|&entity| _ = world.insert(entity, (velocity,)));
+    lose.iter().for_each(|&entity| world.delete::<(Velocity,)>(entity));
+    (0..Task::SHIFTING_MOVES).map(|_| move_all(world)).sum()
+}
+
 pub fn random_get(world: &mut World, step: Step) -> u64 {
     let positions = world.borrow::<Position>();
     step.picks.iter().map(|&entity| positions.get(entity).unwrap().0.digest()).sum()
