@@ -19,6 +19,7 @@ impl<C: Schema> Context<C> {
     /// Like [`destroy`](Self::destroy), but returns the error.
     #[inline(always)]
     pub fn try_destroy(&mut self, entity: Entity<C>) -> Result<(), Error> {
+        self.typed_storage().assume_width();
         match self.core.storage.slots.find(entity.raw) {
             Some(slot) if self.core.destroy_directly(slot) => Ok(()),
             _ => self.core.destroy(entity.raw),

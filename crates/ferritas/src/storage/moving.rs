@@ -18,14 +18,14 @@ impl Storage {
     }
 
     fn swap_values(&mut self, slots: [Slot; 2], only_transient: bool) {
-        let (blocks, columns) = (slots.map(Slot::block), &mut self.columns);
+        let (blocks, columns) = ([slots[0].block(), slots[1].block()], &mut self.columns);
         self.usage.cover(blocks[0].max(blocks[1]) + 1);
         self.usage.update_pair(blocks, |column| {
             let column = &mut columns[column];
             if !only_transient || column.info().is_transient() {
                 column.trade(slots[0], slots[1]);
             }
-            blocks.map(|block| column.mask(block) != 0)
+            [column.mask(blocks[0]) != 0, column.mask(blocks[1]) != 0]
         });
     }
 

@@ -196,7 +196,8 @@ impl Packer {
         self.sort_into_groups(storage, block, live);
         let slots = &mut storage.slots;
         let mut own = slots.shape_of(block);
-        let most = self.groups.iter().find(|(mask, _)| 2 * mask.count_ones() > live.count_ones());
+        let half = live.count_ones() / 2;
+        let most = self.groups.iter().find(|(mask, _)| mask.count_ones() > half);
         if let Some(shape) = most.filter(|(_, key)| key.all != own).map(|&(_, key)| slots.admitted(key))
             && shape != own
         {

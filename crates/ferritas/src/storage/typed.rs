@@ -48,6 +48,13 @@ impl<C: Schema> TypedStorage<C> {
         unsafe { Self::from_raw_mut(raw) }
     }
 
+    /// Tells the optimiser how many columns there are, so that the code right after it is only that for this many.
+    #[inline(always)]
+    pub(crate) fn assume_width(&self) {
+        // SAFETY: `usage` was made for the columns of `C`, and keeps its width.
+        unsafe { core::hint::assert_unchecked(self.raw.usage.suits(C::columns().len())) };
+    }
+
     #[inline(always)]
     pub(crate) fn column_of<T: Component>(&self) -> &Column
     where
@@ -99,6 +106,7 @@ impl<C: Schema> TypedStorage<C> {
         // SAFETY: `occupy` returned room for one `T`.
         unsafe { ptr::write(place as *mut T, value) };
         if first {
+            self.assume_width();
             self.raw.usage.insert(slot.block(), C::INDEX);
         }
         if const { T::META.unique } {

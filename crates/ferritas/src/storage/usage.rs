@@ -24,8 +24,18 @@ pub(super) struct Usage {
 
 impl Usage {
     pub(super) fn new(columns: usize) -> Self {
-        let stride = if columns <= BLOCK { 1 } else { HEAD + columns.div_ceil(BLOCK) };
-        Self { rows: Vec::new(), plain: [0; BLOCK], epoch: 1, stride }
+        Self { rows: Vec::new(), plain: [0; BLOCK], epoch: 1, stride: Self::stride(columns) }
+    }
+
+    #[inline(always)]
+    const fn stride(columns: usize) -> usize {
+        if columns <= BLOCK { 1 } else { HEAD + columns.div_ceil(BLOCK) }
+    }
+
+    /// Whether its rows are as wide as those for this many columns.
+    #[inline(always)]
+    pub(super) fn suits(&self, columns: usize) -> bool {
+        self.stride == Self::stride(columns)
     }
 
     #[inline(always)]
@@ -104,12 +114,16 @@ impl Usage {
     /// Calls `update` once with each column of either block. It says whether each then has values in that column.
     #[inline(always)]
     pub(super) fn update_pair(&mut self, blocks: [usize; 2], mut update: impl FnMut(usize) -> [bool; 2]) {
-        for word in ones(0, self.row(blocks[0]).0 | self.row(blocks[1]).0) {
-            let before = blocks.map(|block| self.row(block).1[word]);
-            for index in ones(word, before[0] | before[1]) {
-                let has = update(index);
-                for side in (0..2).filter(|&side| has[side] && before[side] & locate(index).1 == 0) {
-                    self.insert(blocks[side], index);
+        let [first, second] = blocks;
+        for word in ones(0, self.row(first).0 | self.row(second).0) {
+            let (in_first, in_second) = (self.row(first).1[word], self.row(second).1[word]);
+            for index in ones(word, in_first | in_second) {
+                let ([has_first, has_second], bit) = (update(index), locate(index).1);
+                if has_first && in_first & bit == 0 {
+                    self.insert(first, index);
+                }
+                if has_second && in_second & bit == 0 {
+                    self.insert(second, index);
                 }
             }
         }

@@ -169,7 +169,7 @@ impl Core {
     /// Returns false, and does nothing, if anybody must hear of it or a value needs more than its bit cleared.
     #[inline(always)]
     pub(in crate::context) fn destroy_directly(&mut self, slot: Slot) -> bool {
-        let done = self.path(self.lifecycle, || false) == Path::Direct
+        let done = (self.lifecycle | self.alert == 0 || self.path(self.lifecycle, || false) == Path::Direct)
             && !self.attached.contains(slot.index())
             && self.storage.destroy_plain(slot);
         if done {

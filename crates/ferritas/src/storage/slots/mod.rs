@@ -23,6 +23,7 @@ use super::slot::Slot;
 use crate::schema::{RawEntity, ShapeKey, VACANT};
 use crate::util::Marks;
 use crate::util::bits::{self, BLOCK, BitSet, ones};
+use crate::util::hints::rarely;
 use crate::util::platform::OnceLock;
 use crate::util::prelude::*;
 
@@ -220,16 +221,22 @@ impl Slots {
     #[inline(always)]
     pub(super) fn allocate(&mut self, key: ShapeKey, opened: impl FnOnce(usize)) -> (RawEntity, Slot) {
         let remembered = self.shapes.remembered(key.all);
-        let (index, page) = match self.roster.books.get(remembered) {
-            Some(block) if block.taken != u64::MAX => (remembered, remembered),
-            _ => self.next_block(key, opened),
-        };
-        let (entity, slot) = self.roster.enter(index, page, self.next_index);
+        if self.roster.books.get(remembered).is_some_and(|block| block.taken != u64::MAX) {
+            return self.allocate_in(remembered, remembered);
+        }
+        rarely();
+        let slot = self.allocate_in_next_block(key, opened);
+        (self.entity(slot), slot)
+    }
+
+    #[inline(always)]
+    fn allocate_in(&mut self, block: usize, page: usize) -> (RawEntity, Slot) {
+        let creation_index = self.next_index;
+        (self.next_index, self.len) = (creation_index.wrapping_add(1), self.len + 1);
+        let (entity, slot) = self.roster.enter(block, page, creation_index);
         if self.epoch != 0 || self.by_creation_index.get_mut().is_some() {
             self.record_birth(entity, page * BLOCK + slot.offset());
         }
-        self.next_index = self.next_index.wrapping_add(1);
-        self.len += 1;
         (entity, slot)
     }
 
@@ -237,16 +244,16 @@ impl Slots {
     fn record_birth(&mut self, entity: RawEntity, position: usize) {
         self.roster.set_birth(position, self.epoch);
         if let Some(map) = self.by_creation_index.get_mut() {
-            map.insert(self.next_index, entity.number);
+            map.insert(self.roster.creation_indices[position], entity.number);
         }
     }
 
-    /// A block with room for the shape `key`, and its page.
     #[inline(never)]
-    fn next_block(&mut self, key: ShapeKey, opened: impl FnOnce(usize)) -> (usize, usize) {
-        let index = self.block_for(self.admitted(key));
-        opened(index);
-        (index, self.roster.wake(index))
+    fn allocate_in_next_block(&mut self, key: ShapeKey, opened: impl FnOnce(usize)) -> Slot {
+        let block = self.block_for(self.admitted(key));
+        opened(block);
+        let page = self.roster.wake(block);
+        self.allocate_in(block, page).1
     }
 
     /// The lowest block that has no entities, which may be a new one.

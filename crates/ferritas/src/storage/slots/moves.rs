@@ -29,14 +29,12 @@ impl Slots {
     ///
     /// Returns whether the block of `first` is left without entities.
     pub(in crate::storage) fn swap(&mut self, first: Slot, second: Slot) -> bool {
-        let occupants = [first, second].map(|slot| {
-            let page = self.roster.wake(slot.block());
-            self.roster.books[page].releases += 1;
-            self.roster.occupant(slot)
-        });
-        self.roster.set_occupant(first, occupants[1]);
-        self.roster.set_occupant(second, occupants[0]);
-        occupants.map(|occupant| occupant.generation & VACANT == 0) == [true, false] && self.count_move(first, second)
+        // Waking one block may give another a different page.
+        self.roster.wake(first.block());
+        let pages = [self.roster.wake(second.block()), self.roster.expect_page(first.block())];
+        pages.into_iter().for_each(|page| self.roster.books[page].releases += 1);
+        let [left, arrived] = self.roster.trade([(first, pages[1]), (second, pages[0])]);
+        left & VACANT != 0 && arrived & VACANT == 0 && self.count_move(first, second)
     }
 
     fn count_move(&mut self, from: Slot, to: Slot) -> bool {

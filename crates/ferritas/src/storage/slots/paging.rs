@@ -33,11 +33,6 @@ impl Roster {
 
     /// Of a slot whose block has no page.
     #[inline]
-    pub(super) fn dormant_generation(&self, slot: Slot) -> u32 {
-        self.dormant_occupant(slot).generation
-    }
-
-    #[inline]
     pub(super) fn dormant_occupant(&self, slot: Slot) -> Occupant {
         let (generation, number) = match self.far.get(slot.block() - self.near) {
             Some(&Far::Level(generation)) => (generation, None),

@@ -59,7 +59,7 @@ pub(super) struct Roster {
     pub(super) far_homes: HashMap<u32, u32>,
     /// The blocks below it are their own pages. It is at most the length of `books`.
     pub(super) near: usize,
-    /// The numbers below it are their own slots and positions. It is at most the length of `generations`.
+    /// The numbers below it are their own slots and positions. It is at most 64 times `near`.
     pub(super) direct: usize,
     /// By block, from `near` on.
     pub(super) far: VecDeque<Far>,
@@ -116,52 +116,54 @@ impl Roster {
 
     /// # Safety
     ///
-    /// `number` is below `direct`.
+    /// The block of `slot` is below `near`, as it is for a slot below `direct`.
     #[inline(always)]
-    unsafe fn direct_generation(&self, number: usize) -> u32 {
-        // SAFETY: `direct` is at most the length.
-        unsafe { *self.generations.as_ptr().add(number) }
+    unsafe fn near_generation(&self, slot: usize) -> u32 {
+        // SAFETY: `generations` has 64 for each of `books`, of which there are at least `near`.
+        unsafe { *self.generations.as_ptr().add(slot) }
+    }
+
+    /// The slot of `number`, if a glance finds it in a near block.
+    #[inline(always)]
+    fn near_slot(&self, number: usize) -> Option<usize> {
+        if number < self.direct {
+            return Some(number);
+        }
+        rarely();
+        match self.homes.get(number) {
+            Some(&slot) if slot as usize / BLOCK < self.near => Some(slot as usize),
+            _ => None,
+        }
     }
 
     #[inline(always)]
     pub(super) fn find(&self, entity: RawEntity) -> Option<Slot> {
-        if entity.number() < self.direct {
-            // SAFETY: just checked.
-            let generation = unsafe { self.direct_generation(entity.number()) };
-            return if generation == entity.generation.get() { Some(Slot::at(entity.number())) } else { None };
-        }
-        rarely();
-        let (slot, generation) = self.look_up(entity.number());
-        if generation == entity.generation.get() { Some(Slot::at(slot as usize)) } else { None }
+        let Some(slot) = self.near_slot(entity.number()) else { return self.find_far(entity) };
+        // SAFETY: it is in a near block.
+        if unsafe { self.near_generation(slot) } == entity.generation.get() { Some(Slot::at(slot)) } else { None }
     }
 
-    /// The slot of a number that is not `direct`, and its generation.
-    #[inline]
-    fn look_up(&self, number: usize) -> (u32, u32) {
-        match self.homes.get(number) {
-            Some(&slot) if slot as usize / BLOCK < self.near => {
-                // SAFETY: `generations` has 64 for each of `books`, of which there are at least `near`.
-                (slot, unsafe { *self.generations.as_ptr().add(slot as usize) })
-            }
-            _ => self.look_up_far(number),
-        }
-    }
-
+    /// It cannot panic, and the optimiser sees that it only reads. So a loop of lookups keeps its tables in registers.
     #[cold]
     #[inline]
-    fn look_up_far(&self, number: usize) -> (u32, u32) {
-        let slot = self.home(number);
-        let generation = match self.page(slot.block()) {
-            Some(page) => self.generations[page * BLOCK + slot.offset()],
-            None => self.dormant_generation(slot),
-        };
-        (slot.index() as u32, generation)
+    fn find_far(&self, entity: RawEntity) -> Option<Slot> {
+        let slot = self.home(entity.number());
+        let generation = *self.generations.get(self.page(slot.block())? * BLOCK + slot.offset())?;
+        (generation == entity.generation.get()).then_some(slot)
     }
 
     #[inline(always)]
     pub(super) fn generation_of(&self, number: usize) -> u32 {
-        // SAFETY: just checked.
-        if number < self.direct { unsafe { self.direct_generation(number) } } else { self.look_up(number).1 }
+        match self.near_slot(number) {
+            // SAFETY: it is in a near block.
+            Some(slot) => unsafe { self.near_generation(slot) },
+            None => self.far_generation(number),
+        }
+    }
+
+    #[cold]
+    fn far_generation(&self, number: usize) -> u32 {
+        self.occupant(self.home(number)).generation
     }
 
     #[inline(always)]
@@ -184,7 +186,7 @@ impl Roster {
     pub(super) fn entity(&self, slot: Slot) -> RawEntity {
         if slot.index() < self.direct {
             // SAFETY: just checked.
-            return RawEntity::new(slot.index(), unsafe { self.direct_generation(slot.index()) });
+            return RawEntity::new(slot.index(), unsafe { self.near_generation(slot.index()) });
         }
         rarely();
         self.indirect_entity(slot)
@@ -234,13 +236,41 @@ impl Roster {
         }
     }
 
+    /// Trades the occupants of two slots, each given with its page. Returns the generations that they now have.
     #[inline]
+    pub(super) fn trade(&mut self, [first, second]: [(Slot, usize); 2]) -> [u32; 2] {
+        if !self.moved && first.0 != second.0 {
+            self.start_moving();
+        }
+        let (left, right) = (first.1 * BLOCK + first.0.offset(), second.1 * BLOCK + second.0.offset());
+        self.generations.swap(left, right);
+        self.creation_indices.swap(left, right);
+        if !self.births.is_empty() {
+            self.births.resize(self.generations.len(), 0);
+            self.births.swap(left, right);
+        }
+        if self.moved {
+            self.numbers.swap(left, right);
+            self.set_home(self.numbers[left], first.0.index() as u32);
+            self.set_home(self.numbers[right], second.0.index() as u32);
+        }
+        [self.generations[left], self.generations[right]]
+    }
+
+    #[inline(always)]
     pub(super) fn set_home(&mut self, number: u32, slot: u32) {
         match self.homes.get_mut(number as usize) {
             Some(home) => *home = slot,
-            None if number == slot => _ = self.far_homes.remove(&number),
-            None => _ = self.far_homes.insert(number, slot),
+            None => self.set_far_home(number, slot),
         }
+    }
+
+    #[cold]
+    fn set_far_home(&mut self, number: u32, slot: u32) {
+        match number == slot {
+            true => self.far_homes.remove(&number),
+            false => self.far_homes.insert(number, slot),
+        };
     }
 
     #[inline]
@@ -278,11 +308,14 @@ impl Roster {
         let (block, generation) = unsafe {
             (self.books.get_unchecked_mut(page), self.generations.get_unchecked_mut(page * BLOCK + slot.offset()))
         };
-        block.live &= !slot.bit();
-        if *generation != LAST_GENERATION {
-            block.taken &= !slot.bit();
-        }
+        let retires = *generation == LAST_GENERATION;
         *generation |= VACANT;
+        block.live &= !slot.bit();
+        block.taken &= !slot.bit();
+        if retires {
+            rarely();
+            block.taken |= slot.bit();
+        }
         block.releases += 1;
         block.count -= 1;
         block
