@@ -1,5 +1,7 @@
 //! What tools can learn about a context, beyond its entities, and about a feature while it runs.
 
+#[cfg(feature = "persist")]
+mod changes;
 mod collector;
 mod occupancy;
 #[cfg(feature = "persist")]
@@ -7,6 +9,8 @@ mod state;
 
 use core::fmt;
 
+#[cfg(feature = "persist")]
+pub use changes::Change;
 pub use collector::CollectorInfo;
 pub use occupancy::Occupancy;
 #[cfg(feature = "persist")]
@@ -14,7 +18,7 @@ pub use state::{StateRef, replace_state_field, state_fields};
 
 pub use crate::context::CollectorId;
 use crate::context::Context;
-use crate::matching::Matcher;
+use crate::matching::{Matcher, Pattern};
 use crate::schema::{Entity, Schema};
 use crate::storage::Slot;
 pub use crate::system::{Activity, BatchInfo, Debugger, Phase, SystemId, SystemInfo, Timing, Wait, WaitCause};
@@ -72,6 +76,15 @@ impl<'a, C: Schema> Inspect<'a, C> {
     pub fn targets(&self, index: usize, source: Entity<C>) -> Option<impl Iterator<Item = Entity<C>> + use<'a, C>> {
         let is_relation = C::components().get(index)?.is_relation();
         is_relation.then(|| self.0.core().targets(index, source.raw).map(|target| target.typed()))
+    }
+
+    /// Matches the entities that have sources but no target. `None` unless the lookup index is that of a hierarchy: a
+    /// relation that is `acyclic` and has one target.
+    pub fn roots(&self, index: usize) -> Option<Matcher<C>> {
+        let info = C::components().get(index).filter(|info| info.relation.is_some_and(|it| it.is_hierarchy()))?;
+        let mut pattern = Pattern::having(info.lists_column());
+        pattern.exclude(info.links_column());
+        Some(Matcher::from_pattern(pattern))
     }
 
     /// Every collector, those of reactive systems included.

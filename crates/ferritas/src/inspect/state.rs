@@ -12,6 +12,7 @@ use crate::util::prelude::*;
 pub struct StateRef<'a> {
     name: &'static str,
     serde: Option<SerdeOps>,
+    is_messages: bool,
     value: &'a dyn Any,
 }
 
@@ -27,7 +28,8 @@ pub fn state_fields<W: Contexts>(world: &W) -> Vec<StateRef<'_>> {
         }
 
         fn state<T: 'static>(&mut self, field: StateField<W, T>) {
-            self.1.push(StateRef { name: field.name, serde: field.serde, value: (field.get)(self.0) });
+            let StateField { name, serde, end_tick, get, .. } = field;
+            self.1.push(StateRef { name, serde, is_messages: end_tick.is_some(), value: get(self.0) });
         }
     }
 
@@ -76,9 +78,15 @@ impl StateRef<'_> {
         self.serde.is_some()
     }
 
+    /// Whether it is a [`Messages`](crate::Messages).
+    pub fn is_messages(self) -> bool {
+        self.is_messages
+    }
+
     /// Looks at `value` as if the field held it. Returns `None` if it is of another type.
     pub fn view(self, value: &dyn Any) -> Option<StateRef<'_>> {
-        (value.type_id() == self.value.type_id()).then_some(StateRef { name: self.name, serde: self.serde, value })
+        let Self { name, serde, is_messages, .. } = self;
+        (value.type_id() == self.value.type_id()).then_some(StateRef { name, serde, is_messages, value })
     }
 
     /// Reads a value of the field's type, for [`replace_state_field`].

@@ -186,7 +186,10 @@ fn run_members(waves: &mut Waves, run: &mut Run<'_>, threshold: Duration, untime
     if planned && waves.any_gains(threshold) && threads::count() > 1 {
         waves.run(run, threshold);
     } else {
-        waves.members_mut().iter_mut().filter(|member| !member.label.paused).for_each(|member| member.run_alone(run));
+        for member in waves.members_mut().iter_mut().filter(|member| !member.label.paused) {
+            member.label.on_threads = false;
+            member.run_alone(run);
+        }
     }
     *untimed = match planned {
         true if waves.any_gains(threshold) => 0,

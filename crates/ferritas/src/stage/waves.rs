@@ -142,7 +142,10 @@ impl Waves {
     }
 
     fn call(&mut self, wave: usize, run: &mut Run<'_>, on_threads: bool) {
-        self.in_wave(wave).for_each(|member| member.cover_marks(&mut run.fields));
+        for member in self.in_wave(wave) {
+            member.label.on_threads = on_threads;
+            member.cover_marks(&mut run.fields);
+        }
         let call = |_, member: &mut Member| {
             if is_in(member, wave) {
                 // SAFETY: the world is borrowed exclusively, and lent only to the members of this wave. `place` puts a

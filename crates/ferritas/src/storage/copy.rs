@@ -17,7 +17,7 @@ pub(crate) struct StorageCopy {
     pub(crate) slots: Slots,
     pub(super) columns: Box<[Column]>,
     pub(super) usage: Usage,
-    schema: RawSchema,
+    pub(crate) schema: RawSchema,
 }
 
 #[track_caller]

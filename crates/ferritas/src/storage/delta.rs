@@ -46,9 +46,9 @@ impl Changed {
 
 #[derive(Default)]
 pub(crate) struct StorageDelta {
-    slots: SlotsDelta,
+    pub(super) slots: SlotsDelta,
     /// Sorted. Those that cover nothing are kept for their memory.
-    columns: Vec<ColumnDelta>,
+    pub(super) columns: Vec<ColumnDelta>,
 }
 
 impl StorageDelta {

@@ -10,6 +10,8 @@ mod buffer;
 mod column;
 mod copy;
 mod delta;
+#[cfg(feature = "persist")]
+mod delta_reader;
 mod erased_vec;
 mod handle_list;
 mod links;
@@ -27,6 +29,8 @@ pub(crate) use arena::is_packed;
 pub(crate) use column::{Column, Pages};
 pub(crate) use copy::{RestoreBuffers, StorageCopy};
 pub(crate) use delta::{Changed, StorageDelta};
+#[cfg(feature = "persist")]
+pub(crate) use delta_reader::{DeltaReader, Row};
 pub(crate) use erased_vec::{ErasedVec, Moved, Source};
 pub use handle_list::EntityList;
 pub(crate) use handle_list::{HandleList, Span, Spanned};

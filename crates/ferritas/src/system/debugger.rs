@@ -135,6 +135,11 @@ impl SystemInfo<'_> {
         self.label.wave
     }
 
+    /// Whether the last run gave its [wave](Self::wave) to the threads.
+    pub fn ran_on_threads(&self) -> bool {
+        self.label.on_threads && self.label.wave.is_some()
+    }
+
     /// For a member of a stage that is not in the first [wave](Self::wave): why it is not in the wave before.
     pub fn wait(&self) -> Option<&Wait> {
         self.label.wait.as_deref()

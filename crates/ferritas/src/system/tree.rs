@@ -30,6 +30,8 @@ pub struct Label {
     pub(super) timings: Option<Box<Timings>>,
     /// For a member of a stage, unless it is paused.
     pub(crate) wave: Option<usize>,
+    /// Whether that was last given to the threads.
+    pub(crate) on_threads: bool,
     pub(crate) wait: Option<Box<Wait>>,
 }
 
@@ -43,6 +45,7 @@ impl Label {
             id: SystemId(0),
             timings: None,
             wave: None,
+            on_threads: false,
             wait: None,
         }
     }

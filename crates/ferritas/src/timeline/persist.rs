@@ -1,13 +1,13 @@
-//! The checksums, saves and diffs of frames.
+//! Reading frames: their checksums, saves, diffs and records.
 
 use super::Timeline;
 use super::frame::Checksum;
 use super::frames::Frames;
-use crate::context::Contexts;
+use crate::context::{ContextState, Contexts, FrameRecord};
 use crate::save::checksum::{Terms, checksum, state_term};
 use crate::save::view::{ContextView, Part, View};
 use crate::save::{self, Diff, Format, Options};
-use crate::schema::Error;
+use crate::schema::{Error, Schema};
 use crate::storage::{Changed, Slot};
 use crate::util::prelude::*;
 
@@ -124,4 +124,21 @@ fn changed_terms(context: ContextView<'_>, changed: &Changed) -> Result<u64, sav
         }
     }
     Ok(sum)
+}
+
+impl<W> Timeline<W> {
+    /// The context of kind `C` at the current frame, and its record of each frame that is held but for the first.
+    ///
+    /// A record up to the current frame holds the side before its frame, and a later one the side after.
+    pub(crate) fn records<'a, C: Schema>(
+        &'a mut self,
+    ) -> (&'a ContextState, impl Fn(u64) -> Option<&'a FrameRecord> + Copy + use<'a, W, C>) {
+        self.frames.move_shadows(self.frames.current);
+        let frames = &self.frames;
+        let mut shadows = frames.histories.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?.shadow())));
+        let (position, shadow) =
+            shadows.find(|(_, shadow)| shadow.storage.schema.is::<C>()).expect("the world includes the context");
+        let first = *frames.held().start();
+        (shadow, move |frame| frames.get(frame).filter(|_| frame > first).map(|frame| &frame.contexts[position]))
+    }
 }

@@ -19,6 +19,7 @@ mod seeks;
 mod snapshots;
 mod support;
 mod timeline;
+mod timeline_changes;
 mod timeline_views;
 mod values;
 mod views;

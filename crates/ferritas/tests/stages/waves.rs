@@ -155,3 +155,20 @@ mod threads {
         assert_eq!(pool_use(Duration::MAX, work), [false; 4]);
     }
 }
+
+#[cfg(feature = "parallel")]
+#[test]
+fn a_member_says_whether_its_wave_was_given_to_the_threads() {
+    let on_threads = |stage: Stage<World>| {
+        let (mut systems, mut names) = (feature(stage.with(steer).with(fly).with(drift)), Vec::new());
+        plan(&mut systems, &mut World::default());
+        Debugger::new().for_each_system(&mut systems, |system| {
+            names.extend(system.ran_on_threads().then(|| system.name().to_owned()));
+        });
+        names
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
+        assert_eq!(on_threads(eager()), ["steer", "drift"]);
+        assert!(on_threads(eager().with_threshold(std::time::Duration::MAX)).is_empty());
+    });
+}

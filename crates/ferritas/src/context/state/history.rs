@@ -50,7 +50,7 @@ impl NamesDelta {
 #[derive(Default)]
 pub(crate) struct FrameRecord {
     /// The side of the frame that the shadow is not on.
-    storage: StorageDelta,
+    pub(crate) storage: StorageDelta,
     names: NamesDelta,
     /// As it was at the end of the frame.
     pending: Pending,
@@ -63,6 +63,13 @@ impl FrameRecord {
     pub(crate) fn clear(&mut self, panic: &DeferredPanic) {
         self.storage.clear(panic);
         self.names.0.clear();
+    }
+
+    /// The name of `entity` on the side that it holds. The outer `None` says that both sides have the same.
+    #[cfg(feature = "persist")]
+    pub(crate) fn name(&self, entity: RawEntity) -> Option<Option<&str>> {
+        let position = self.names.0.binary_search_by_key(&entity, |entry| entry.0).ok()?;
+        Some(self.names.0[position].1.as_deref())
     }
 
     /// The heap that it holds, without what values own.

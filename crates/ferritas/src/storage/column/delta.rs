@@ -4,6 +4,8 @@ use core::ptr;
 
 use super::Column;
 use crate::schema::ComponentInfo;
+#[cfg(feature = "persist")]
+use crate::schema::ComponentRef;
 use crate::storage::buffer::Buffer;
 use crate::storage::slot::Slot;
 use crate::util::bits::{BLOCK, take_run};
@@ -63,6 +65,16 @@ impl ColumnDelta {
 
     pub(in crate::storage) fn bytes(&self) -> usize {
         self.entries.capacity() * size_of::<Entry>() + self.values.bytes()
+    }
+
+    /// The value in `slot`, whose block is the `nth` of those [covered](Self::covered). The outer `None` says that the
+    /// slot is not covered.
+    #[cfg(feature = "persist")]
+    pub(in crate::storage) fn value(&self, nth: usize, slot: Slot) -> Option<Option<ComponentRef<'_>>> {
+        let entry = self.entries[nth];
+        // SAFETY: the value of a slot that is present is initialised, and `self` is borrowed.
+        let value = || unsafe { self.info.borrow(self.values.at(entry.position(slot))) };
+        (entry.covered & slot.bit() != 0).then(|| (entry.present & slot.bit() != 0).then(value))
     }
 
     /// Becomes a clone of the marked slots of `source`.

@@ -5,15 +5,24 @@ use core::mem::swap;
 use super::block::Occupant;
 use super::shapes::Shape;
 use super::{Block, Slots};
+#[cfg(feature = "persist")]
+use crate::schema::{RawEntity, VACANT};
 use crate::storage::slot::Slot;
 use crate::util::Marks;
 use crate::util::prelude::*;
 
+struct Entry {
+    index: u32,
+    /// The position of its first occupant.
+    first: u32,
+    covered: u64,
+    block: Block,
+}
+
 /// Slots that have traded are both covered, so the covered slots have the same numbers between them on either side.
 #[derive(Default)]
 pub(in crate::storage) struct SlotsDelta {
-    /// Each with its index and the slots that are covered.
-    blocks: Vec<(usize, u64, Block)>,
+    blocks: Vec<Entry>,
     /// One for each covered slot, in that order.
     slots: Vec<Occupant>,
     block_count: usize,
@@ -29,7 +38,7 @@ pub(in crate::storage) struct SlotsDelta {
 
 impl SlotsDelta {
     pub(in crate::storage) fn covered(&self) -> impl Iterator<Item = (usize, u64)> + Clone {
-        self.blocks.iter().map(|&(index, mask, _)| (index, mask))
+        self.blocks.iter().map(|entry| (entry.index as usize, entry.covered))
     }
 
     pub(in crate::storage) fn bytes(&self) -> usize {
@@ -44,7 +53,8 @@ impl SlotsDelta {
         self.blocks.clear();
         self.slots.clear();
         for (index, mask) in marks.iter() {
-            self.blocks.push((index, mask, source.roster.block(index).copied().unwrap_or(Block::EMPTY)));
+            let block = source.roster.block(index).copied().unwrap_or(Block::EMPTY);
+            self.blocks.push(Entry { index: index as u32, first: self.slots.len() as u32, covered: mask, block });
             self.slots.extend(Slot::each(index, mask).map(|slot| source.roster.occupant(slot)));
         }
         (self.block_count, self.len, self.pack_start) = (source.blocks(), source.len, source.pack_start);
@@ -61,12 +71,12 @@ impl SlotsDelta {
     pub(in crate::storage) fn swap(&mut self, target: &mut Slots) {
         let block_count = core::mem::replace(&mut self.block_count, target.blocks());
         self.list_by_creation_index(target, false);
-        let mut occupants = self.slots.iter_mut();
-        for (index, mask, block) in &mut self.blocks {
-            let page = target.roster.wake(*index);
-            target.set_empty(*index, block.is_available() && *index < block_count);
+        for Entry { index, first, covered, block } in &mut self.blocks {
+            let (index, occupants) = (*index as usize, &mut self.slots[*first as usize..]);
+            let page = target.roster.wake(index);
+            target.set_empty(index, block.is_available() && index < block_count);
             swap(block, &mut target.roster.books[page]);
-            for (slot, occupant) in Slot::each(*index, *mask).zip(&mut occupants) {
+            for (slot, occupant) in Slot::each(index, *covered).zip(occupants) {
                 let theirs = target.roster.occupant(slot);
                 target.roster.set_occupant(slot, core::mem::replace(occupant, theirs));
             }
@@ -94,5 +104,24 @@ impl SlotsDelta {
                 false => map.remove(&occupant.creation_index),
             };
         }
+    }
+}
+
+#[cfg(feature = "persist")]
+impl SlotsDelta {
+    /// The handle number that goes with `slot`, and the entity there. Its block is the `nth` of those
+    /// [covered](Self::covered).
+    pub(in crate::storage) fn occupant(&self, nth: usize, slot: Slot) -> Option<(usize, Option<RawEntity>)> {
+        let Entry { first, covered, .. } = self.blocks[nth];
+        let position = first + (covered & (slot.bit() - 1)).count_ones();
+        let &Occupant { number, generation, .. } =
+            self.slots.get(position as usize).filter(|_| covered & slot.bit() != 0)?;
+        Some((number as usize, (generation & VACANT == 0).then(|| RawEntity::new(number as usize, generation))))
+    }
+
+    /// The covered slots, by the handle numbers that go with them.
+    pub(in crate::storage) fn slots_by_number(&self) -> HashMap<usize, Slot> {
+        let slots = self.covered().flat_map(|(block, mask)| Slot::each(block, mask));
+        self.slots.iter().map(|occupant| occupant.number as usize).zip(slots).collect()
     }
 }
