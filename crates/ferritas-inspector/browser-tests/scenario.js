@@ -1,22 +1,28 @@
-// Tests that each have a page and a game of their own: that of `examples/scripted_dungeon.rs`.
+// Tests that have a page and a game of their own, by default that of `examples/scripted_dungeon.rs`.
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { becomes, labelled, launchBrowser, startGame } from "./rig.js";
 
+/** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
 
 const browser = await launchBrowser();
 after(() => browser.close());
 
+const DUNGEON = ["--package", "ferritas-inspector", "--example", "scripted_dungeon", "--"];
+
+/** @typedef {Awaited<ReturnType<typeof startGame>>} Game */
+
 /**
  * A test with a game and a page of its own, which also fails on any script error or breach of the policy.
  * @param {string} name
- * @param {(page: Page, game: Awaited<ReturnType<typeof startGame>>) => Promise<void>} body
+ * @param {(page: Page, game: Game, context: TestContext) => Promise<void>} body
+ * @param {string[]} [cargoArguments] Those that run the game.
  */
-export function scenario(name, body) {
+export function scenario(name, body, cargoArguments = DUNGEON) {
   test(name, async (context) => {
-    const game = await startGame(["--package", "ferritas-inspector", "--example", "scripted_dungeon"]);
+    const game = await startGame(cargoArguments);
     context.after(game.stop);
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
     context.after(() => page.close());
@@ -29,9 +35,23 @@ export function scenario(name, body) {
         errors.push(message.text());
     });
     await page.goto(game.url);
-    await body(page, game);
+    await body(page, game, context);
     assert.deepEqual(errors, []);
   });
+}
+
+/**
+ * Several tests that take turns at one game and one page.
+ * @param {string} name
+ * @param {string[]} options Those of the game.
+ * @param {Record<string, (page: Page, game: Game) => Promise<void>>} steps
+ */
+export function story(name, options, steps) {
+  /** @type {Parameters<typeof scenario>[1]} */
+  const playAll = async (page, game, context) => {
+    for (const [sentence, body] of Object.entries(steps)) await context.test(sentence, () => body(page, game));
+  };
+  scenario(name, playAll, [...DUNGEON, ...options]);
 }
 
 /**

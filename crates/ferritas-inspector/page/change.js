@@ -11,6 +11,18 @@ import { componentName, hint, linked } from "./widgets.js";
 export const UNRECORDED = "unrecorded";
 
 /**
+ * An old value and a new one, as far as there are any.
+ * @param {string} component
+ * @param {string | null} before
+ * @param {string | null} after
+ */
+export function transition(component, before, after) {
+  const value = (/** @type {string | null} */ text, /** @type {string} */ kind) =>
+    text ? h(`code.${kind}`, {}, linked(bare(component, text))) : null;
+  return [value(before, "before"), before && after && h("span.muted", {}, " → "), value(after, "after")];
+}
+
+/**
  * Who did what to `subject`, with a link to the system and to the batch that it was working on.
  * @param {Change} change
  * @param {Subject} subject
@@ -18,8 +30,6 @@ export const UNRECORDED = "unrecorded";
 export function changeLine({ author, verb, component, before, after }, { context, entity }) {
   const batch = String(author.batch ?? UNRECORDED);
   const route = { view: "systems", system: String(author.system), batch, home: context, entity };
-  const value = (/** @type {string | null} */ text, /** @type {string} */ kind) =>
-    text ? h(`code.${kind}`, {}, linked(bare(component ?? "", text))) : null;
   return h(
     "div.change",
     {},
@@ -27,9 +37,7 @@ export function changeLine({ author, verb, component, before, after }, { context
     h("span.muted", {}, ` ${verb} `),
     component && componentName(component),
     " ",
-    value(before, "before"),
-    before && after && h("span.muted", {}, " → "),
-    value(after, "after"),
+    transition(component ?? "", before, after),
   );
 }
 

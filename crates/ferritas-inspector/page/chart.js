@@ -31,6 +31,18 @@ function ceiling(value) {
 }
 
 /**
+ * A bar for each time, one unit apart, in a picture that is 100 high.
+ * @param {number[]} times
+ * @param {number} first The column of the first.
+ * @param {number} top The time that fills the height.
+ */
+export function bars(times, first, top) {
+  const bar = (/** @type {number} */ frame, /** @type {number} */ position) =>
+    `M${String(first + position + 0.5)} 100V${(100 - (frame / top) * 100).toFixed(1)}`;
+  return h("path", { d: times.map(bar).join("") });
+}
+
+/**
  * @param {Pointer} pointer
  * @param {number | null} column
  */
@@ -69,21 +81,38 @@ function listeners(pointer) {
 }
 
 /**
+ * The time of a frame, and those of its slowest systems.
+ * @param {Frame} frame
+ * @param {System[]} systems
+ */
+function breakdown([number, total, slowest], systems) {
+  const line = (/** @type {string} */ name, /** @type {number} */ milliseconds) =>
+    h("li", {}, h("span", {}, name), h("code", {}, time(milliseconds)));
+  return [
+    line(`Frame ${count(number)}`, total),
+    ...slowest.map(([id, spent]) => line(systems.find((system) => system.id === id)?.name ?? "(removed)", spent)),
+  ];
+}
+
+/**
  * @param {Frame} frame
  * @param {number} column
  * @param {System[]} systems
  */
-function tooltip([number, total, slowest], column, systems) {
-  const line = (/** @type {string} */ name, /** @type {number} */ milliseconds) =>
-    h("li", {}, h("span", {}, name), h("code", {}, time(milliseconds)));
+function tooltip(frame, column, systems) {
   const share = (column / WIDTH) * 100;
   const style = share < 50 ? `left: ${String(share + 2)}%` : `right: ${String(102 - share)}%`;
-  return h(
-    "ol.tooltip",
-    { role: "tooltip", style },
-    line(`Frame ${count(number)}`, total),
-    slowest.map(([id, spent]) => line(systems.find((system) => system.id === id)?.name ?? "(removed)", spent)),
-  );
+  return h("ol.tooltip.breakdown", { role: "tooltip", style }, breakdown(frame, systems));
+}
+
+/**
+ * Stands where the chart would, once that has become the slider.
+ * @param {Frame | null} frame
+ * @param {System[]} systems
+ */
+export function shownFrame(frame, systems) {
+  const untimed = h("li.muted", {}, "This frame was not timed.");
+  return h("ol.chart.breakdown", { "aria-label": "Slowest systems" }, frame ? breakdown(frame, systems) : untimed);
 }
 
 /**
@@ -97,9 +126,6 @@ export function chart(liveTimes, systems) {
   const mean = times.reduce((sum, frame) => sum + frame, 0) / Math.max(times.length, 1);
   const top = ceiling(Math.max(worst, 0.001));
   const first = WIDTH - times.length;
-  const bars = times.map(
-    (frame, position) => `M${String(first + position + 0.5)} 100V${(100 - (frame / top) * 100).toFixed(1)}`,
-  );
   const column = Math.max(pointer.column ?? 0, first);
   const pointed = pointer.held?.[column - first];
   const summary = `mean ${time(mean)} · worst ${time(worst)} · ${counted(times.length, "frame")}`;
@@ -123,7 +149,7 @@ export function chart(liveTimes, systems) {
           "svg",
           { viewBox: `0 0 ${String(WIDTH)} 100`, preserveAspectRatio: "none", role: "img", "aria-label": summary },
           [0, 50, 100].map((y) => h("line", { x1: 0, x2: WIDTH, y1: y, y2: y })),
-          h("path", { d: bars.join("") }),
+          bars(times, first, top),
           pointed && h("line.cursor", { x1: column + 0.5, x2: column + 0.5, y1: 0, y2: 100 }),
         ),
         pointed && tooltip(pointed, column, systems),

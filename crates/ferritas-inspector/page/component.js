@@ -4,38 +4,48 @@ import { askIn } from "./api.js";
 import { h, valueOf } from "./dom.js";
 import { editor } from "./editor.js";
 import { local } from "./local.js";
-import { act, notify, redraw } from "./state.js";
+import { act, isReadOnly, notify, redraw, state } from "./state.js";
 import { valueCard } from "./value.js";
 import { button, hint } from "./widgets.js";
 
-/** @import { ComponentType, Kind, Revision, Subject, Value } from "./protocol.js" */
+/** @import { ComponentType, Revision, Subject, Value } from "./protocol.js" */
+
+/** @typedef {Value & { type: ComponentType | undefined }} Component */
 
 /**
- * Runs `request` at once if Undo can put all of `components` back, and otherwise asks first.
+ * Whether the opposite of removing it cannot put all of it back.
+ * @param {Component} component
+ */
+export function isLossy({ type, json, resets }) {
+  return type?.kind !== "flag" && (json === null || resets);
+}
+
+/**
+ * Runs `request` at once if Undo can put everything back, and otherwise asks first.
  * @param {string} verb
- * @param {(Value & { kind: Kind | undefined })[]} components
+ * @param {string[]} lost
  * @param {() => Promise<unknown>} request
  */
-export function discard(verb, components, request) {
-  const lost = components.filter(({ kind, json, resets }) => kind !== "flag" && (json === null || resets));
+export function discard(verb, lost, request) {
   const run = () => act(request);
-  const text = `Undo cannot bring back all of ${lost.map(({ name }) => name).join(", ")}.`;
+  const text = `Undo cannot bring back all of ${lost.join(", ")}.`;
   if (lost.length > 0) notify({ text, bad: true, offer: { label: `${verb} anyway`, run } });
   else run();
 }
 
 /**
  * @param {Subject} subject
- * @param {Value & { kind: Kind | undefined }} component
+ * @param {Component} component
  */
 export function componentCard({ context, entity }, component) {
-  const { name, kind } = component;
-  const remove = () => discard("Remove", [component], () => askIn(context, "remove", { entity, component: name }));
+  const { name, type } = component;
+  const lost = isLossy(component) && (!state.status?.timeline || type?.transient) ? [name] : [];
+  const remove = () => discard("Remove", lost, () => askIn(context, "remove", { entity, component: name }));
   const revise = (/** @type {Revision} */ revision) => askIn(context, "revise", { entity, component: name, revision });
   return valueCard(
     component,
-    { owner: `${context}#${entity}`, kind, revise },
-    button("×", remove, { class: "quiet", "aria-label": `Remove ${name}`, title: `Remove ${name}` }),
+    { owner: `${context}#${entity}`, kind: type?.kind, revise },
+    !isReadOnly() && button("×", remove, { class: "quiet", "aria-label": `Remove ${name}`, title: `Remove ${name}` }),
   );
 }
 

@@ -1,9 +1,12 @@
-// Pause, step and undo.
+// Pause, step, seek and undo.
 
 import { ask } from "./api.js";
+import { count, counted } from "./format.js";
 import { go, here } from "./route.js";
-import { act, redraw, state } from "./state.js";
+import { act, isReadOnly, redraw, state } from "./state.js";
 import { button } from "./widgets.js";
+
+/** @import { Status } from "./protocol.js" */
 
 /**
  * @param {boolean} paused
@@ -15,7 +18,29 @@ function wantPause(paused, request) {
   redraw();
 }
 
-/** @param {{ edit: number, label: string }} latest */
+export function step() {
+  wantPause(true, () => ask("step", {}));
+}
+
+/** The latest frame that was asked for, until it is sent. A drag asks for many more than the game needs to hear of. */
+let unsent = NaN;
+
+async function sendSeek() {
+  const frame = unsent;
+  unsent = NaN;
+  const { discarded } = await ask("seek", { frame });
+  if (discarded > 0) state.notice = { text: `discarded ${counted(discarded, "edit")} that no frame had recorded.` };
+}
+
+/** @param {number} frame */
+export function seek(frame) {
+  const isQueued = !Number.isNaN(unsent);
+  unsent = state.wantsFrame = frame;
+  if (isQueued) redraw();
+  else wantPause(true, sendSeek);
+}
+
+/** @param {NonNullable<Status["undo"]>} latest */
 async function undo({ edit, label }) {
   const rebuilt = await ask("undo", { edit });
   state.notice = { text: `undid ${label}.` };
@@ -27,16 +52,17 @@ async function undo({ edit, label }) {
 }
 
 export function controls() {
-  const disabled = state.link !== "live";
+  const disabled = state.link !== "live" || isReadOnly();
   const paused = state.wantsPause ?? state.status?.paused ?? false;
   const latest = state.status?.undo;
+  const rewind = typeof latest?.frame === "number" ? `, by going back to frame ${count(latest.frame)}` : "";
   return [
     button(paused ? "Resume" : "Pause", () => wantPause(!paused, () => ask("pause", { paused: !paused })), {
       class: "primary",
       disabled,
       "aria-keyshortcuts": "p",
     }),
-    button("Step", () => wantPause(true, () => ask("step", {})), {
+    button("Step", step, {
       disabled,
       "aria-keyshortcuts": "s",
       "data-repeats": true,
@@ -44,7 +70,7 @@ export function controls() {
     button("Undo", () => latest && act(() => undo(latest)), {
       disabled: disabled || !latest,
       "aria-keyshortcuts": "u",
-      title: latest ? `Undo ${latest.label}` : "There is no edit to undo",
+      title: latest ? `Undo ${latest.label}${rewind}` : "There is no edit to undo",
     }),
   ];
 }

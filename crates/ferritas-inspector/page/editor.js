@@ -3,7 +3,7 @@
 
 import { h, valueOf } from "./dom.js";
 import { local } from "./local.js";
-import { act, redraw } from "./state.js";
+import { act, isReadOnly, redraw } from "./state.js";
 import { button, problem } from "./widgets.js";
 
 /** @import { Props } from "./dom.js" */
@@ -51,6 +51,7 @@ export function editor({ id, label, live, apply, multiline = false, isNew = fals
     "aria-label": label,
     "aria-invalid": draft.error !== undefined,
     class: draft.typed ? "value typed" : "value",
+    readonly: isReadOnly(),
     spellcheck: "false",
     autocomplete: "off",
     rows: multiline && Math.min(text.split("\n").length + 1, 14),
@@ -80,6 +81,6 @@ export function editor({ id, label, live, apply, multiline = false, isNew = fals
     h("div.entry", {}, input, !multiline && text !== live && h("span.now", { title: live }, `now ${live || "empty"}`)),
     problem(draft.error),
     draft.typed && caution && h("p.caution", {}, caution),
-    multiline && button("Apply", submit, { title: "Ctrl+Enter", disabled: !draft.typed && !isNew }),
+    multiline && !isReadOnly() && button("Apply", submit, { title: "Ctrl+Enter", disabled: !draft.typed && !isNew }),
   );
 }

@@ -2,29 +2,50 @@
 
 import { ask, askIn, orRefusal, Refused } from "./api.js";
 import { changeLine, gaps } from "./change.js";
-import { addComponent, componentCard, discard } from "./component.js";
+import { addComponent, componentCard, discard, isLossy } from "./component.js";
 import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { count } from "./format.js";
-import { act } from "./state.js";
-import { button, heading, hint, problem, sidePanel, toggle } from "./widgets.js";
+import { loadPast } from "./past.js";
+import { relationsOf } from "./relations.js";
+import { hasLeft } from "./route.js";
+import { act, isReadOnly, state } from "./state.js";
+import { loadTypes } from "./types.js";
+import { button, heading, hint, problem, sidePanel, toggle, waiting } from "./widgets.js";
 
 /** @import { Change, ComponentType, Entity, History, Subject } from "./protocol.js" */
+/** @import { Route } from "./route.js" */
+
+/** @param {Route} route */
+export async function loadEntity(route) {
+  const { context = "", entity } = route;
+  const invitation = () => h("aside.empty", {}, hint("Choose an entity to see and edit its components."));
+  const panel = entity ? await loadPanel({ context, entity }, route) : invitation;
+  return () => (hasLeft(route, "entity") ? waiting("aside") : panel());
+}
 
 /**
  * @param {Subject} subject
- * @param {ComponentType[]} types
+ * @param {Route} route
  */
-export async function loadEntity(subject, types) {
-  const [entity, history] = await Promise.all([
+async function loadPanel(subject, route) {
+  const types = await loadTypes(subject.context);
+  const [entity, history, past] = await Promise.all([
     orRefusal(askIn(subject.context, "entity", { entity: subject.entity })),
     ask("history", subject),
+    state.status?.timeline ? loadPast(subject, types, route) : null,
   ]);
   const key = `${subject.context}#${subject.entity}`;
+  if (entity instanceof Refused) return () => sidePanel("Entity", key, problem(entity.message));
   return () =>
-    entity instanceof Refused
-      ? sidePanel("Entity", key, problem(entity.message))
-      : sidePanel("Entity", key, details(subject, entity, types), historyOf(subject, entity, history));
+    sidePanel(
+      "Entity",
+      key,
+      details(subject, entity, types),
+      relationsOf(subject, entity.relations, types),
+      recordingOf(subject, entity, history, past ? "Who changes it?" : "History"),
+      past?.(),
+    );
 }
 
 /**
@@ -32,10 +53,15 @@ export async function loadEntity(subject, types) {
  * @param {Entity} entity
  * @param {ComponentType[]} types
  */
-function details(subject, { alive, index, name, owners, components }, types) {
+function details(subject, { alive, index, name, owners, components, relations }, types) {
   const { context, entity } = subject;
-  const values = components.map((value) => ({ ...value, kind: types.find((type) => type.name === value.name)?.kind }));
-  const destroy = () => discard("Destroy", values, () => askIn(context, "destroy", { entity }));
+  const values = components.map((value) => ({ ...value, type: types.find((type) => type.name === value.name) }));
+  const links = relations
+    .filter(({ sourceCount }) => sourceCount > 0)
+    .map((links) => `what points to it by ${links.name}`);
+  // Going back brings back even its transient components.
+  const lost = state.status?.timeline ? [] : [...values.filter(isLossy).map((value) => value.name), ...links];
+  const destroy = () => discard("Destroy", lost, () => askIn(context, "destroy", { entity }));
   const rename = (/** @type {string} */ text) => askIn(context, "rename", { entity, name: text });
   const missing = types.filter((type) => components.every((component) => component.name !== type.name));
   return h(
@@ -47,7 +73,7 @@ function details(subject, { alive, index, name, owners, components }, types) {
       h("h1", {}, `${context} `, h("code", {}, entity)),
       alive ? h("span.muted", { title: "Creation index" }, `#${index ?? ""}`) : h("span.tag.bad", {}, "destroyed"),
       h("span.spacer"),
-      alive && button("Destroy", destroy, { class: "danger" }),
+      alive && !isReadOnly() && button("Destroy", destroy, { class: "danger" }),
     ),
     alive
       ? editor({
@@ -66,7 +92,7 @@ function details(subject, { alive, index, name, owners, components }, types) {
         owners.map((owner) => h("span.tag", {}, owner)),
       ),
     values.map((value) => componentCard(subject, value)),
-    alive && missing.length > 0 && addComponent(subject, missing),
+    alive && !isReadOnly() && missing.length > 0 && addComponent(subject, missing),
   );
 }
 
@@ -74,8 +100,9 @@ function details(subject, { alive, index, name, owners, components }, types) {
  * @param {Subject} subject
  * @param {Entity} entity
  * @param {History | null} history
+ * @param {string} title
  */
-function historyOf(subject, { alive, historyDropped }, history) {
+function recordingOf(subject, { alive, historyDropped }, history, title) {
   const { context, entity } = subject;
   /** @type {Map<number, Change[]>} */
   const frames = new Map();
@@ -95,8 +122,8 @@ function historyOf(subject, { alive, historyDropped }, history) {
   );
   return h(
     "section.stack",
-    { "aria-label": "History" },
-    heading("History", alive && h("label", {}, "Record", toggle("Record history", history?.live ?? false, record))),
+    { "aria-label": title },
+    heading(title, alive && h("label", {}, "Record", toggle("Record history", history?.live ?? false, record))),
     historyDropped && hint("Its history was dropped to make room for newer ones."),
     !history && alive && hint("Record it to see each change, and who made it, frame by frame."),
     !history && !alive && !historyDropped && hint("There is no recording of it."),

@@ -19,6 +19,11 @@ export function counted(number, one, many = `${one}s`) {
   return `${count(number)} ${number === 1 ? one : many}`;
 }
 
+/** @param {number} share From 0 to 1. */
+export function percent(share) {
+  return `${(share * 100).toFixed(0)}%`;
+}
+
 /** @param {number} milliseconds */
 export function time(milliseconds) {
   if (milliseconds < 1) return `${(milliseconds * 1000).toFixed(milliseconds < 0.01 ? 1 : 0)} µs`;

@@ -15,7 +15,7 @@ const SIDESTEPS = new Map([
 
 /** @param {Element | null} element */
 export function takesText(element) {
-  return element?.matches("input, textarea, select") ?? false;
+  return element?.matches("input:not([type=range]), textarea, select") ?? false;
 }
 
 export function unmuteKeys() {

@@ -47,11 +47,13 @@ async function load() {
   const route = here();
   const reflectsActions = watchActions();
   try {
+    // What a view asks for depends on whether the game has a timeline.
+    state.status ??= await ask("status", {});
     const [status, view] = await Promise.all([ask("status", {}), orRefusal(loadView(route))]);
     content = { route, view: view instanceof Refused ? () => [h("main.padded", {}, problem(view.message))] : view };
     state.status = status;
     state.link = "live";
-    if (reflectsActions()) state.wantsPause = null;
+    if (reflectsActions()) state.wantsPause = state.wantsFrame = null;
   } catch (error) {
     state.link = error instanceof Busy ? "busy" : "gone";
   }
@@ -87,7 +89,8 @@ addEventListener("hashchange", () => {
 addEventListener("keydown", onKey);
 addEventListener("click", ignoreSecondClick, { capture: true });
 addEventListener("click", unmuteKeys);
-addEventListener("pointerdown", () => (pressed = true));
+// The views follow the slider while it is dragged.
+addEventListener("pointerdown", ({ target }) => (pressed = !(target instanceof Element && target.closest(".track"))));
 for (const type of ["pointerup", "pointercancel", "pointermove", "keydown"]) {
   addEventListener(type, (event) => (pressed &&= event instanceof PointerEvent && event.buttons !== 0));
 }

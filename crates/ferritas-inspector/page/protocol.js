@@ -7,9 +7,11 @@
  * @property {number} frame
  * @property {number | null} frameTime
  * @property {boolean} paused
+ * @property {boolean} readOnly
+ * @property {{ first: number, last: number, times: number[] } | null} timeline The frames that a seek can go to.
  * @property {number} recordings Those that are running.
- * @property {{ edit: number, label: string } | null} undo
- * @property {{ name: string, entities: number }[]} contexts
+ * @property {{ edit: number, label: string, frame: number | null } | null} undo With the frame that it goes back to.
+ * @property {{ name: string, entities: number, hasRelations: boolean }[]} contexts
  */
 
 /** @typedef {"initialize" | "execute" | "cleanup" | "tear_down"} Phase */
@@ -24,6 +26,9 @@
  * @property {boolean} on
  * @property {{ context: string, text: string }[]} triggers
  * @property {boolean} recording
+ * @property {number | null} wave For a member of a stage, from 0.
+ * @property {boolean} onThreads
+ * @property {string | null} wait
  * @property {Partial<Record<Phase, Timing>>} timings
  */
 
@@ -48,8 +53,37 @@
 /** @typedef {EntityRecording & { changes: Change[] }} History */
 /** @typedef {[number: number, time: number, slowest: [system: number, time: number][]]} Frame */
 /** @typedef {"flag" | "editable" | "shown" | "named"} Kind */
-/** @typedef {{ name: string, kind: Kind }} ComponentType */
+/** @typedef {{ name: string, kind: Kind, transient: boolean, hierarchy: boolean }} ComponentType */
 /** @typedef {{ total: number, page: number, pages: number, rows: Row[], collector?: string }} Page */
+/** @typedef {{ handle: string, name: string | null }} Named */
+/** @typedef {Row & { depth: number, children: number }} TreeRow */
+/** @typedef {{ rows: TreeRow[], hasMore: boolean, ancestors: Named[] }} Branch */
+/** @typedef {{ entities: number, blocks: number, fullness: number }} Occupancy */
+
+/**
+ * What one frame did to one entity. Each pair is before and after.
+ * @typedef {object} Difference
+ * @property {number} frame
+ * @property {string} handle
+ * @property {[boolean, boolean]} alive
+ * @property {[string | null, string | null]} names
+ * @property {[name: string, before: string | null, after: string | null][]} components
+ */
+
+/** @typedef {{ rows: Difference[], next: number | null, timedOut: boolean }} Found */
+
+/**
+ * @typedef {object} Links
+ * @property {string} name Of the relation.
+ * @property {Named[]} targets
+ * @property {boolean} moreTargets
+ * @property {Named[]} sources
+ * @property {number} sourceCount
+ */
+
+/** @typedef {{ number: string, text: string, waiting: string[] }} Message */
+/** @typedef {{ total: number, readers: { name: string, unread: number }[], latest: Message[] }} KeptMessages */
+/** @typedef {{ name: string, serde: boolean, kept: KeptMessages | null }} Queue */
 
 /**
  * @typedef {object} Field
@@ -93,17 +127,20 @@
  * @property {string[]} owners
  * @property {boolean} historyDropped
  * @property {Value[]} components
+ * @property {Links[]} relations
  */
 
 /**
  * @typedef {object} Overview
  * @property {number} entities
+ * @property {number} blocks
+ * @property {number} fullness
  * @property {number} reusable
  * @property {number} handlers
  * @property {number} retained
  * @property {string[]} retainedSample
- * @property {(ComponentType & { size: number, entities: number, bytes: number })[]} components
- * @property {{ matcher: string, entities: number }[]} groups
+ * @property {(Occupancy & { name: string, kind: Kind, size: number, bytes: number })[]} components
+ * @property {(Occupancy & { matcher: string })[]} groups
  * @property {{ name: string, keys: number }[]} indices
  * @property {{ name: string, trigger: string, active: boolean, pending: number, sample: string[] }[]} collectors
  */
@@ -114,7 +151,9 @@
  * @property {[object, Status]} status
  * @property {[{ paused: boolean }, null]} pause
  * @property {[object, null]} step
- * @property {[object, { frames: number[], systems: System[] }]} systems
+ * @property {[{ frame: number }, { frame: number, discarded: number }]} seek
+ * @property {[object, Queue[]]} messages
+ * @property {[object, { frames: number[], shown: Frame | null, systems: System[] }]} systems
  * @property {[{ system: number, on: boolean }, null]} switch_system
  * @property {[object, null]} reset_timings
  * @property {[{ system: number | null, on: boolean }, null]} record_why
@@ -139,6 +178,12 @@
  * @property {[{ component: string }, string | null]} blank
  * @property {[{ page: number }, Page]} retained
  * @property {[{ collector: number, page: number }, Page]} pending
+ * @property {[{ component: string, entity: string, page: number }, Page]} sources
+ * @property {[{ component: string, top: string | null, closed: string[], page: number }, Branch]} tree
+ * @property {[{ component: string | null, skip: number }, Found & { frame: number, isFirst: boolean }]} changes
+ * @property {[{ entity: string, component: string | null, until: number | null }, Found & { first: number }]} past
+ * @property {[object, string[]]} prefabs
+ * @property {[{ prefab: string }, string]} spawn
  * @property {[object, string]} create
  * @property {[{ entity: string }, Entity]} entity
  * @property {[{ entity: string }, null]} destroy

@@ -1,9 +1,11 @@
 // Where the user is. It lives in the URL's fragment, so links, reloads and the back button work.
 
 /**
- * `among` is `retained` or the position of a collector. With a batch, `entity` is the one being followed, and `home`
- * its context.
- * @typedef {"view" | "context" | "entity" | "matcher" | "search" | "among" | "page" | "system" | "batch" | "home" | "phase"} Key
+ * `among` is `retained`, `sources` or the position of a collector. With a batch, `entity` is the one being followed,
+ * and `home` its context. `top` is the entity whose sources by `relation` are listed, or whose branch is shown. `only`
+ * is the component whose changes are shown, and `skip` and `until` are where a list of changes starts.
+ * @typedef {"view" | "context" | "entity" | "matcher" | "search" | "among" | "page" | "system" | "batch" | "home"
+ *   | "phase" | "relation" | "top" | "only" | "skip" | "until"} Key
  */
 /** @typedef {Partial<Record<Key, string>>} Route */
 
@@ -38,4 +40,12 @@ export function go(route) {
  */
 export function adjust(change) {
   location.replace(href({ ...here(), ...change }));
+}
+
+/**
+ * A whole number that the user may have typed into the URL.
+ * @param {string | undefined} text
+ */
+export function whole(text) {
+  return /^\d{1,15}$/.test(text ?? "") ? Number(text) : null;
 }

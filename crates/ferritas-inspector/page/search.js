@@ -27,9 +27,19 @@ async function pageWithIndex(context, matcher, index) {
   return pageOf(progress.found);
 }
 
+/**
+ * Counted from 0.
+ * @param {Route} route
+ */
+export function pageNumber({ page = "1" }) {
+  return Math.min(Math.max(parseInt(page) || 1, 1), 1e9) - 1;
+}
+
 /** @param {Route} route */
-export function loadPage({ context = "", matcher = "", search = "", page: number = "1", among }) {
-  const page = Math.min(Math.max(parseInt(number) || 1, 1), 1e9) - 1;
+export function loadPage(route) {
+  const { context = "", matcher = "", search = "", among, relation = "", top = "" } = route;
+  const page = pageNumber(route);
+  if (among === "sources") return askIn(context, "sources", { component: relation, entity: top, page });
   if (among === "retained") return askIn(context, "retained", { page });
   if (among) return askIn(context, "pending", { collector: parseInt(among) || 0, page });
   const name = search.trim();

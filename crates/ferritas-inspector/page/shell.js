@@ -4,7 +4,8 @@ import { controls } from "./controls.js";
 import { h } from "./dom.js";
 import { capitalized, count, counted, time } from "./format.js";
 import { here, href } from "./route.js";
-import { notify, state } from "./state.js";
+import { slider } from "./slider.js";
+import { isReadOnly, notify, reach, state } from "./state.js";
 import { switchTheme } from "./theme.js";
 import { CONTEXT_VIEWS, GAME_VIEWS } from "./views.js";
 import { button } from "./widgets.js";
@@ -28,6 +29,7 @@ const SHORTCUTS = [
   ["E", "go to the panel"],
   ["[ ]", "turn the page"],
 ];
+const TIMELINE_SHORTCUTS = [[", .", "back, forward"]];
 
 function focusPanel() {
   document.querySelector("aside")?.focus();
@@ -45,6 +47,7 @@ function header() {
     h("img", { src: "icon.svg", alt: "", width: 16, height: 16 }),
     h("strong", {}, "ferritas"),
     h("span.muted", {}, status?.game),
+    isReadOnly() && h("span.tag", { title: "The game allows no edit, seek or pause" }, "read-only"),
     h("span.spacer"),
     status &&
       status.recordings > 0 &&
@@ -73,10 +76,13 @@ function navigation() {
       "div",
       { role: "group", "aria-label": entry.name },
       h("h2", {}, entry.name),
-      CONTEXT_VIEWS.map(({ name, label, detail }) => item(label, { view: name, context: entry.name }, detail?.(entry))),
+      CONTEXT_VIEWS.filter(({ suits }) => suits?.(entry) ?? true).map(({ name, label, detail }) =>
+        item(label, { view: name, context: entry.name }, detail?.(entry)),
+      ),
     ),
   );
-  const shortcuts = (state.keysMuted ? [["Esc", "shortcuts back on"]] : SHORTCUTS).map(([keys, action]) =>
+  const offered = reach() ? [...TIMELINE_SHORTCUTS, ...SHORTCUTS] : SHORTCUTS;
+  const shortcuts = (state.keysMuted ? [["Esc", "shortcuts back on"]] : offered).map(([keys, action]) =>
     h("li", {}, h("kbd", {}, keys), action),
   );
   return h("nav", {}, h("div", {}, gameItems), contexts, h("ul.shortcuts", {}, shortcuts));
@@ -98,6 +104,7 @@ export function shell(content) {
   const message = LINK_MESSAGES[state.link];
   return [
     header(),
+    slider(),
     message ? h("p.banner", { role: "alert", class: state.link }, message) : "",
     h("div.workspace", { class: message && "stale" }, navigation(), content),
     state.notice ? noticeBar(state.notice) : "",

@@ -18,6 +18,8 @@ export const state = {
   link: "connecting",
   /** Whether the user has just paused or resumed, until the status shows it. @type {boolean | null} */
   wantsPause: null,
+  /** Likewise, the frame that the user has just asked for. @type {number | null} */
+  wantsFrame: null,
   /** About the last action, if that has no field to say it at. @type {Notice | null} */
   notice: null,
   /** The field being typed in has vanished, so the next keys were meant for it and are no shortcuts. */
@@ -29,6 +31,21 @@ export const events = new EventTarget();
 
 export function redraw() {
   events.dispatchEvent(new Event("redraw"));
+}
+
+/** Asks the game again, for a view that now needs other answers. */
+export function reload() {
+  events.dispatchEvent(new Event("reload"));
+}
+
+/** Whether the game refuses all that would change it. */
+export function isReadOnly() {
+  return state.status?.readOnly ?? false;
+}
+
+/** The frames that the user can go to. */
+export function reach() {
+  return isReadOnly() ? null : (state.status?.timeline ?? null);
 }
 
 /** @param {Notice | null} notice */
@@ -57,7 +74,7 @@ export function act(request, onRefusal = (text) => (state.notice = { text, bad: 
     }
     finished++;
     redraw();
-    events.dispatchEvent(new Event("reload"));
+    reload();
   });
 }
 

@@ -1,13 +1,13 @@
 // The tree of systems.
 
 import { ask } from "./api.js";
-import { chart } from "./chart.js";
+import { chart, shownFrame } from "./chart.js";
 import { h } from "./dom.js";
 import { time } from "./format.js";
 import { adjust, hasLeft, here, href } from "./route.js";
-import { act } from "./state.js";
+import { act, isReadOnly, reach } from "./state.js";
 import { loadWhy } from "./why.js";
-import { bar, button, hint, pickableRow, sidePanel, table, toggle, waiting } from "./widgets.js";
+import { bar, button, hint, indent, pickableRow, sidePanel, table, toggle, waiting } from "./widgets.js";
 
 /** @import { View } from "./dom.js" */
 /** @import { Phase, System, Timing } from "./protocol.js" */
@@ -22,23 +22,41 @@ const PHASES = [
 ];
 const TIME_COLUMNS = [">Last", ">Mean", ">Worst"];
 
-/** @typedef {System & { running: boolean }} Row */
+/** @typedef {System & { running: boolean, stage: boolean, beside: string[] }} Row */
 
 /**
- * A system that does not run takes no time in a frame, and a feature's mean is that of the systems that run in it.
+ * The systems that are directly below the one at `position`.
+ * @param {System[]} systems
+ * @param {number} position
+ */
+function membersOf(systems, position) {
+  const depth = (systems[position]?.depth ?? 0) + 1;
+  const end = systems.findIndex((system, at) => at > position && system.depth < depth);
+  return systems.slice(position + 1, end < 0 ? undefined : end).filter((system) => system.depth === depth);
+}
+
+/**
+ * A system that does not run takes no time in a frame, and a feature's mean is that of the systems that run in it. The
+ * times of a stage's members overlap, so that keeps its own.
  * @param {System[]} systems
  * @returns {Row[]}
  */
 function withPresentTimes(systems) {
-  /** The latest at each depth. @type {Row[]} */
+  /** The latest at each depth. @type {(Row & { members: System[] })[]} */
   const ancestors = [];
-  return systems.map((system) => {
+  return systems.map((system, position) => {
     ancestors.length = system.depth;
-    const running = system.on && (ancestors.at(-1)?.running ?? true);
-    const row = { ...system, running, timings: { ...system.timings } };
+    const parent = ancestors.at(-1);
+    const running = system.on && (parent?.running ?? true);
+    const members = system.feature ? membersOf(systems, position) : [];
+    const stage = members.some(({ wave }) => wave !== null);
+    const peers = system.wave === null ? [] : (parent?.members ?? []);
+    const beside = peers.filter((other) => other !== system && other.wave === system.wave).map(({ name }) => name);
+    const row = { ...system, running, stage, beside, members, timings: { ...system.timings } };
     for (const phase of /** @type {const} */ (["execute", "cleanup"])) {
       const timing = running ? row.timings[phase] : undefined;
-      row.timings[phase] = timing && { ...timing, mean: row.feature ? 0 : timing.mean };
+      row.timings[phase] = timing && { ...timing, mean: row.feature && !stage ? 0 : timing.mean };
+      if (parent?.stage) continue;
       for (const { timings } of ancestors) if (timings[phase]) timings[phase].mean += row.timings[phase]?.mean ?? 0;
     }
     ancestors.push(row);
@@ -77,9 +95,10 @@ export async function loadSystems(route) {
   return () => {
     const phase = PHASES.find(([name]) => name === here().phase)?.[0] ?? "execute";
     const rows = h("div.scroll", {}, tree(systems, phase));
+    const times = reach() ? shownFrame(answer.shown, systems) : chart(answer.frames, systems);
     const invitation = hint("Choose a system to see its phases, or a reactive one to see why it runs.");
     return [
-      h("main", { key: "systems" }, chart(answer.frames, systems), toolbar(systems, phase), rows),
+      h("main", { key: "systems" }, times, toolbar(systems, phase), rows),
       hasLeft(route, "system", "batch", "entity") ? waiting("aside") : (side?.() ?? h("aside.empty", {}, invitation)),
     ];
   };
@@ -118,14 +137,6 @@ function timeCells(timing) {
 }
 
 /**
- * In pixels. The steps shrink, so that the times of a deep tree stay in view.
- * @param {number} depth
- */
-function indent(depth) {
-  return (160 * depth) / (depth + 7);
-}
-
-/**
  * @param {Row[]} systems
  * @param {Phase} phase
  */
@@ -133,7 +144,8 @@ function tree(systems, phase) {
   const route = here();
   const total = systems.reduce((sum, { depth, timings }) => sum + (depth === 0 ? (timings[phase]?.mean ?? 0) : 0), 0);
   const tabStop = systems.find(({ id }) => String(id) === route.system) ?? systems[0];
-  const rows = systems.map(({ id, name, depth, feature, on, running, triggers, recording, timings }) => {
+  const rows = systems.map((system) => {
+    const { id, name, depth, feature, on, running, triggers, recording, timings, wave, onThreads, wait } = system;
     const tabindex = id === tabStop?.id ? 0 : -1;
     const link = {
       href: href({ ...route, view: "systems", system: String(id), batch: "", entity: "", home: "" }),
@@ -148,11 +160,17 @@ function tree(systems, phase) {
         {},
         h(
           "div.system",
-          { style: `padding-left: ${String(indent(depth))}px`, class: !running && "off" },
-          toggle(`Run ${name}`, on, (run) => act(() => ask("switch_system", { system: id, on: run })), { tabindex }),
+          { style: indent(depth), class: !running && "off" },
+          toggle(`Run ${name}`, on, (run) => act(() => ask("switch_system", { system: id, on: run })), {
+            tabindex,
+            disabled: isReadOnly(),
+          }),
           h("a.pick", link, name),
           triggers.length > 0 &&
             h("span.tag", { class: recording && "recording" }, recording ? "recording" : "reactive"),
+          running &&
+            wave !== null &&
+            h("span.tag", { class: onThreads && "parallel", title: wait }, waveName(wave, onThreads)),
         ),
       ),
       timeCells(timings[phase]),
@@ -163,10 +181,31 @@ function tree(systems, phase) {
 }
 
 /**
- * @param {System} system
+ * @param {number} wave
+ * @param {boolean} onThreads
+ */
+function waveName(wave, onThreads) {
+  return `wave ${String(wave)}${onThreads ? ", side by side" : ""}`;
+}
+
+/** @param {Row} member */
+function placeInStage({ running, wave, beside, onThreads, wait }) {
+  if (!running || wave === null) return [];
+  const company = onThreads
+    ? `, it last ran side by side with ${beside.join(", ")}.`
+    : ` with ${beside.join(", ")}. They last ran one by one: the work was not worth threads, or there are none.`;
+  return [
+    h("p", {}, `In wave ${String(wave)}${beside.length > 0 ? company : ", alone."}`),
+    wait && h("p", {}, `It ${wait}.`),
+  ];
+}
+
+/**
+ * @param {Row} system
  * @param {View} [why]
  */
-function panel({ id, name, feature, triggers, timings }, why) {
+function panel(system, why) {
+  const { id, name, feature, stage, triggers, timings } = system;
   const timed = PHASES.filter(([phase]) => timings[phase]);
   const rows = timed.map(([phase, label]) => h("tr", {}, h("td.fill", {}, label), timeCells(timings[phase])));
   return sidePanel(
@@ -175,7 +214,8 @@ function panel({ id, name, feature, triggers, timings }, why) {
     h(
       "div.stack",
       {},
-      h("div.title", {}, h("h1", {}, name), feature && h("span.tag", {}, "feature")),
+      h("div.title", {}, h("h1", {}, name), feature && h("span.tag", {}, stage ? "stage" : "feature")),
+      placeInStage(system),
       triggers.map(({ context, text }) =>
         h("p", {}, h("span.muted", {}, `Reacts in ${context} to `), h("code", {}, text)),
       ),

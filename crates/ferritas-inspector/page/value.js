@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { local } from "./local.js";
-import { act, redraw } from "./state.js";
+import { act, isReadOnly, redraw } from "./state.js";
 import { button, componentName, entityLink, linked, toggle } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -22,7 +22,7 @@ const READ_ONLY = {
   shown: "read-only: no serde",
   editable: "read-only: too large, or no JSON form",
 };
-const RESETS = "An edit resets the fields that serde skips, and Undo cannot bring them back.";
+const RESETS = "An edit resets the fields that serde skips, and only a timeline can bring them back.";
 const MAY_RESET = "If serde skips a field of this type, an edit resets it.";
 
 /** @param {Value} value */
@@ -40,7 +40,9 @@ function fieldRow(value, { owner, revise }, { path, json, text, home }) {
   const id = JSON.stringify([owner, value.name, path]);
   const input =
     json === "true" || json === "false"
-      ? toggle(label, json === "true", (on) => act(() => revise({ by: "json", path, json: String(on) })))
+      ? toggle(label, json === "true", (on) => act(() => revise({ by: "json", path, json: String(on) })), {
+          disabled: isReadOnly(),
+        })
       : editor({
           id,
           label,
@@ -80,7 +82,7 @@ export function valueCard(value, place, ...controls) {
       controls,
     ),
     (json === null || resets) && text && h("pre", {}, linked(text)),
-    resets && h("p.caution", {}, RESETS),
+    resets && !isReadOnly() && h("p.caution", {}, RESETS),
     json !== null &&
       whole &&
       editor({ id, label: `${name} as JSON`, live: json, apply, multiline: true, caution: cautionFor(value) }),

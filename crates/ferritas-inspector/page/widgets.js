@@ -1,11 +1,21 @@
 // Small parts that several views use.
 
-import { h } from "./dom.js";
+import { h, valueOf } from "./dom.js";
 import { capitalized } from "./format.js";
-import { here, href } from "./route.js";
+import { adjust, here, href } from "./route.js";
 import { state } from "./state.js";
 
 /** @import { Child, Props, View } from "./dom.js" */
+/** @import { Route } from "./route.js" */
+
+/** The views that have the panel of an entity. */
+const LISTS = ["entities", "tree", "changes"];
+const TURNS = {
+  first: { label: "«", name: "First page", key: null },
+  previous: { label: "‹", name: "Previous page", key: "[" },
+  next: { label: "›", name: "Next page", key: "]" },
+  last: { label: "»", name: "Last page", key: null },
+};
 
 /**
  * @param {string} label
@@ -25,6 +35,33 @@ export function button(label, onclick, props = {}) {
 export function toggle(label, on, set, props = {}) {
   const aria = { role: "switch", "aria-checked": String(on), "aria-label": label };
   return button("", () => set(!on), { class: "switch", ...aria, ...props });
+}
+
+/**
+ * @param {keyof typeof TURNS} turn
+ * @param {Route | false} change False where there is no such page.
+ */
+export function turnButton(turn, change) {
+  const { label, name, key } = TURNS[turn];
+  const props = { "aria-label": name, "aria-keyshortcuts": key, "data-repeats": true, title: name };
+  return button(label, () => change && adjust(change), { ...props, class: "quiet", disabled: !change });
+}
+
+/**
+ * A choice among names.
+ * @param {string} label
+ * @param {string | null} none Stands for the empty name, if that can be chosen.
+ * @param {string[]} names
+ * @param {string} chosen
+ * @param {(name: string) => void} choose
+ */
+export function picker(label, none, names, chosen, choose) {
+  return h(
+    "select",
+    { "aria-label": label, value: chosen, onchange: (event) => choose(valueOf(event)) },
+    none && h("option", { value: "" }, none),
+    names.map((name) => h("option", { key: name, value: name }, name)),
+  );
 }
 
 /** @param {string | undefined} message */
@@ -117,6 +154,14 @@ export function pickableRow(key, selected, ...cells) {
   return h("tr.pickable", { key, onclick, "aria-current": selected }, ...cells);
 }
 
+/**
+ * The style of a row in a tree. The steps shrink, so that the other columns of a deep tree stay in view.
+ * @param {number} depth
+ */
+export function indent(depth) {
+  return `padding-left: ${String((160 * depth) / (depth + 7))}px`;
+}
+
 /** @param {number} share From 0 to 1. */
 export function bar(share) {
   return h("div.bar", {}, h("div", { style: `width: ${(Math.min(share || 0, 1) * 100).toFixed(1)}%` }));
@@ -140,8 +185,8 @@ export function componentName(name) {
  */
 export function entityLink(context, entity, label = entity, props = {}) {
   const route = here();
-  const list = route.view === "entities" && route.context === context ? route : {};
-  return h("a.handle", { href: href({ ...list, view: "entities", context, entity }), ...props }, label);
+  const list = LISTS.includes(route.view ?? "") && route.context === context ? route : {};
+  return h("a.handle", { href: href({ view: "entities", ...list, context, entity }), ...props }, label);
 }
 
 /**

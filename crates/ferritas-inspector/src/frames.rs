@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use ferritas::Feature;
 use ferritas::inspect::{Phase, SystemId, Timing};
 use serde_json::Value;
 
-use crate::limits::{CHARTED_FRAMES, SYSTEMS_OF_A_FRAME, push_bounded};
+use crate::limits::{CHARTED_FRAMES, SYSTEMS_OF_A_FRAME, TIMED_FRAMES, push_bounded};
 use crate::record::Recorder;
 use crate::value::milliseconds;
 
@@ -16,6 +17,7 @@ const PHASES: [Phase; 3] = [Phase::Initialize, Phase::Execute, Phase::Cleanup];
 
 #[derive(Default)]
 pub struct Frames {
+    /// In ascending order of their numbers.
     recent: VecDeque<Frame>,
     /// While a frame runs, the debugger's busy time at its start.
     start: Option<Duration>,
@@ -53,23 +55,56 @@ impl Frames {
         let slowest = times.iter().take(SYSTEMS_OF_A_FRAME).map(|&(system, time)| (recorder.number(system), time));
         let time = recorder.debugger().busy_time() - start;
         let frame = Frame { number: recorder.frame(), time, slowest: slowest.collect() };
-        push_bounded(&mut self.recent, frame, CHARTED_FRAMES);
+        // A frame that runs after a seek drops the old future.
+        self.recent.truncate(self.recent.partition_point(|old| old.number < frame.number));
+        push_bounded(&mut self.recent, frame, TIMED_FRAMES);
+    }
+
+    fn get(&self, number: u64) -> Option<&Frame> {
+        self.recent.get(self.recent.binary_search_by_key(&number, |frame| frame.number).ok()?)
+    }
+
+    fn charted(&self) -> impl Iterator<Item = &Frame> {
+        self.recent.range(self.recent.len().saturating_sub(CHARTED_FRAMES)..)
+    }
+
+    pub fn time(&self, number: u64) -> Option<f64> {
+        self.get(number).map(|frame| milliseconds(frame.time))
     }
 
     /// Oldest first.
-    pub fn times(&self) -> impl DoubleEndedIterator<Item = f64> {
-        self.recent.iter().map(|frame| milliseconds(frame.time))
+    pub fn times(&self) -> Vec<f64> {
+        self.charted().map(|frame| milliseconds(frame.time)).collect()
     }
 
-    /// Arrays, which take a fraction of the time that objects would.
+    /// Spreads these frames over the columns of a chart. Each has its worst time, or zero if none was timed.
+    pub fn columns(&self, frames: RangeInclusive<u64>) -> Vec<f64> {
+        let count = frames.end() - frames.start() + 1;
+        let width = count.min(CHARTED_FRAMES as u64);
+        let mut columns = vec![Duration::ZERO; width as usize];
+        for frame in self.recent.iter().filter(|frame| frames.contains(&frame.number)) {
+            let column = &mut columns[((frame.number - frames.start()) * width / count) as usize];
+            *column = frame.time.max(*column);
+        }
+        columns.into_iter().map(milliseconds).collect()
+    }
+
+    pub fn detail(&self, number: u64) -> Option<Value> {
+        self.get(number).map(Frame::to_json)
+    }
+
     pub fn details(&self) -> Value {
+        self.charted().map(Frame::to_json).collect()
+    }
+}
+
+impl Frame {
+    /// Arrays, which take a fraction of the time that objects would.
+    fn to_json(&self) -> Value {
         let timed = |number: u64, time| vec![Value::from(number), milliseconds(time).into()];
-        let frames = self.recent.iter().map(|frame| {
-            let mut row = timed(frame.number, frame.time);
-            row.push(frame.slowest.iter().map(|&(system, time)| Value::Array(timed(system, time))).collect());
-            Value::Array(row)
-        });
-        frames.collect()
+        let mut row = timed(self.number, self.time);
+        row.push(self.slowest.iter().map(|&(system, time)| Value::Array(timed(system, time))).collect());
+        Value::Array(row)
     }
 }
 

@@ -22,8 +22,10 @@
 mod context;
 mod edits;
 mod frames;
+mod game;
 mod inspector;
 mod limits;
+mod messages;
 mod options;
 mod record;
 mod request;

@@ -17,12 +17,14 @@ pub const CONNECTION_TIME: Duration = Duration::from_secs(8);
 pub const SILENT_SECONDS: u32 = 5;
 /// A poll starts on no further request once it has taken this long.
 pub const POLL_TIME: Duration = Duration::from_micros(400);
+/// A search through a timeline stops after this long, unless the game is paused.
+pub const SEARCH_TIME: Duration = Duration::from_micros(200);
 
 pub const PAGE_ROWS: usize = 50;
 pub const COMPONENTS_IN_A_ROW: usize = 12;
 /// The entities that one request looks through for a creation index.
 pub const SEARCH_STRIDE: usize = 50_000;
-/// The handles shown of those that are pending or retained.
+/// The handles shown of those that are pending, retained or related.
 pub const SAMPLED_HANDLES: usize = 12;
 pub const SUMMARY_BYTES: usize = 120;
 /// A value without `Debug` that has more gets no summary.
@@ -30,6 +32,14 @@ pub const SUMMARIZED_ITEMS: usize = 500;
 pub const VALUE_BYTES: usize = 16 * 1024;
 pub const FIELDS: usize = 64;
 pub const CHARTED_FRAMES: usize = 240;
+/// Those whose times are kept, for the slider of a timeline.
+pub const TIMED_FRAMES: usize = 3600;
+/// The frames in one page of an entity's past.
+pub const PAST_FRAMES: usize = 30;
+/// The ancestors shown above a branch of a hierarchy.
+pub const ANCESTORS: usize = 8;
+/// For a whole queue, as JSON.
+pub const QUEUE_BYTES: usize = 64 * 1024;
 pub const SYSTEMS_OF_A_FRAME: usize = 5;
 /// Those that can be undone.
 pub const EDITS: usize = 100;

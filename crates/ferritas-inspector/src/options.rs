@@ -12,12 +12,13 @@ pub struct Options {
     address: SocketAddr,
     hosts: Vec<String>,
     silent: bool,
+    pub(crate) read_only: bool,
 }
 
 impl Options {
     /// A free port on the loopback interface, and a printed URL.
     pub fn new() -> Self {
-        Self { address: (Ipv4Addr::LOCALHOST, 0).into(), hosts: Vec::new(), silent: false }
+        Self { address: (Ipv4Addr::LOCALHOST, 0).into(), hosts: Vec::new(), silent: false, read_only: false }
     }
 
     /// Listens on `address`, such as `([127, 0, 0, 1], 7878)`. Port 0 takes any free port.
@@ -39,6 +40,13 @@ impl Options {
     /// Prints nothing, for a game that draws in the terminal. Show [`Inspector::url`](crate::Inspector::url) instead.
     pub fn silent(mut self) -> Self {
         self.silent = true;
+        self
+    }
+
+    /// Lets the page only watch, for a game whose peers must stay in step with it. Every edit, undo, seek and pause
+    /// is refused, and so is switching a system. A poll then always returns true.
+    pub fn read_only(mut self) -> Self {
+        self.read_only = true;
         self
     }
 

@@ -1,19 +1,23 @@
 //! All that exists only while a browser is attached.
 
-use ferritas::{Contexts, Feature};
+use ferritas::Contexts;
 use serde_json::{Value, json};
 
+use crate::context::{self, Tools};
 use crate::edits::Edits;
 use crate::frames::Frames;
+use crate::game::{Game, NO_TIMELINE, PrefabSets};
 use crate::record::{Log, Recorder};
-use crate::request::{Answer, Request};
-use crate::undo::undo;
-use crate::{context, state, systems};
+use crate::request::{Answer, Effect, Request};
+use crate::{messages, state, systems, undo};
+
+const READ_ONLY: &str = "the game has made the inspector read-only.";
 
 pub struct Session {
     recorder: Recorder,
     edits: Edits,
     frames: Frames,
+    read_only: bool,
     paused: bool,
     /// The frames that may run although the game is paused.
     steps: u32,
@@ -27,17 +31,21 @@ pub struct Kept {
 }
 
 impl Session {
-    pub fn new(frame: u64, Kept { log, edits }: Kept) -> Self {
-        Self { recorder: Recorder::new(frame, log), edits, frames: Frames::default(), paused: false, steps: 0 }
+    pub fn new(frame: u64, Kept { log, edits }: Kept, read_only: bool) -> Self {
+        let (recorder, frames) = (Recorder::new(frame, log), Frames::default());
+        Self { recorder, edits, frames, read_only, paused: false, steps: 0 }
     }
 
     pub fn end(self) -> Kept {
         Kept { log: self.recorder.end(), edits: self.edits }
     }
 
-    pub fn end_frame<W: Contexts>(&mut self, feature: &mut Feature<W>, world: &W) {
-        self.recorder.enter_inspector(feature, world);
-        self.frames.end(&self.recorder, feature);
+    pub fn end_frame<W: Contexts>(&mut self, game: &mut Game<'_, W>) {
+        if let Some(frame) = game.frame() {
+            self.recorder.set_frame(frame);
+        }
+        self.recorder.enter_inspector(game.feature, game.world);
+        self.frames.end(&self.recorder, game.feature);
     }
 
     /// Returns whether there is to be a frame.
@@ -51,13 +59,28 @@ impl Session {
         run
     }
 
-    pub fn answer<W: Contexts>(&mut self, request: Request, feature: &mut Feature<W>, world: &mut W) -> Answer {
+    pub fn answer<W: Contexts>(&mut self, request: Request, game: &mut Game<'_, W>, prefabs: &PrefabSets) -> Answer {
+        match (request.effect(), game.frame()) {
+            (Effect::Steers | Effect::Edits, _) if self.read_only => Err(READ_ONLY.to_owned()),
+            (Effect::Edits, Some(frame)) => {
+                let answer = self.obey(request.clone(), game, prefabs)?;
+                self.edits.date_latest(frame, request);
+                Ok(answer)
+            }
+            _ => self.obey(request, game, prefabs),
+        }
+    }
+
+    fn obey<W: Contexts>(&mut self, request: Request, game: &mut Game<'_, W>, prefabs: &PrefabSets) -> Answer {
         let (recorder, edits) = (&self.recorder, &mut self.edits);
+        let (feature, world) = (&mut *game.feature, &mut *game.world);
         match request {
-            Request::Status => return Ok(self.status(feature, world)),
+            Request::Status => return Ok(self.status(game)),
             Request::Systems => {
-                let frames: Vec<_> = self.frames.times().collect();
-                return Ok(json!({ "frames": frames, "systems": systems::tree(recorder, feature, world) }));
+                let mut answer =
+                    json!({ "frames": self.frames.times(), "shown": self.frames.detail(recorder.frame()) });
+                answer["systems"] = systems::tree(recorder, feature, world).into();
+                return Ok(answer);
             }
             Request::Frames => return Ok(self.frames.details()),
             Request::Batches { system } => return Ok(recorder.batches(system)),
@@ -65,9 +88,12 @@ impl Session {
             Request::History { context, entity } => return Ok(recorder.history(&context, &entity)),
             Request::Recordings => return Ok(recorder.recordings()),
             Request::State => return Ok(state::describe(world)),
-            Request::Undo { edit } => return undo(world, edits, edit),
+            Request::Messages => return Ok(messages::describe(world)),
+            Request::Seek { frame } => return self.seek(game, frame),
+            Request::Undo { edit } => return self.undo(game, prefabs, edit),
             Request::InContext { context, request } => {
-                return context::answer(world, &context, request, recorder, edits);
+                let tools = Tools { recorder, edits, prefabs, paused: self.paused };
+                return context::answer(game, &context, request, tools);
             }
             Request::ReviseState { field, revision } => {
                 let undo = state::revise(world, &field, &revision)?;
@@ -86,17 +112,67 @@ impl Session {
         Ok(Value::Null)
     }
 
-    fn status<W: Contexts>(&self, feature: &Feature<W>, world: &W) -> Value {
-        let contexts = world.contexts().into_iter();
-        let contexts =
-            contexts.map(|context| json!({ "name": context.schema_name(), "entities": context.entity_count() }));
+    /// Pauses the game at `frame`.
+    fn go_to<W: Contexts>(&mut self, game: &mut Game<'_, W>, frame: u64) -> Result<(), String> {
+        game.travel.as_mut().ok_or(NO_TIMELINE)?.seek(game.world, frame)?;
+        (self.paused, self.steps) = (true, 0);
+        self.recorder.leap_to(frame);
+        Ok(())
+    }
+
+    fn seek<W: Contexts>(&mut self, game: &mut Game<'_, W>, frame: u64) -> Answer {
+        let travel = game.travel.as_ref().ok_or(NO_TIMELINE)?;
+        let (left, (first, last)) = (travel.timeline.frame(), travel.reach().into_inner());
+        let frame = frame.clamp(first, last);
+        self.go_to(game, frame)?;
+        let discarded = self.edits.forget_since(left);
+        self.edits.forget_since(frame);
+        Ok(json!({ "frame": frame, "discarded": discarded }))
+    }
+
+    /// With a timeline, it goes back to the frame before the edit, and makes the other edits of that moment again.
+    fn undo<W: Contexts>(&mut self, game: &mut Game<'_, W>, prefabs: &PrefabSets, number: u64) -> Answer {
+        let frame = self.undo_frame(game);
+        let (label, opposite) =
+            self.edits.take_latest(number).ok_or("that is not the latest edit, so nothing was undone.")?;
+        let Some(frame) = frame else {
+            self.edits.mark_incomplete(game.frame().filter(|_| !opposite.is_transient()));
+            return undo::apply(game.world, &mut self.edits, &label, opposite);
+        };
+        self.go_to(game, frame).map_err(|why| format!("cannot undo {label}: {why}"))?;
+        let earlier = self.edits.made_at(frame);
+        // The list has them already. Only an edit of a transient component can fail, since the seek has left it in place.
+        let kept = std::mem::take(&mut self.edits);
+        earlier.into_iter().for_each(|request| _ = self.obey(request, game, prefabs));
+        self.edits = kept;
+        Ok(Value::Null)
+    }
+
+    /// The frame that undoing the latest edit goes back to, if it does.
+    fn undo_frame<W: Contexts>(&self, game: &Game<'_, W>) -> Option<u64> {
+        let timeline = &game.travel.as_ref()?.timeline;
+        self.edits.frame_of_latest().filter(|frame| (timeline.confirmed_frame()..=timeline.frame()).contains(frame))
+    }
+
+    fn status<W: Contexts>(&self, game: &Game<'_, W>) -> Value {
+        let contexts = game.world.contexts().into_iter().map(|context| {
+            let has_relations = context.schema_components().iter().any(|info| info.is_relation());
+            json!({ "name": context.schema_name(), "entities": context.entity_count(), "hasRelations": has_relations })
+        });
+        let timeline = game.travel.as_ref().map(|travel| {
+            let reach = travel.reach();
+            json!({ "first": reach.start(), "last": reach.end(), "times": self.frames.columns(reach.clone()) })
+        });
+        let undo = self.edits.latest();
         json!({
-            "game": ferritas::System::name(feature),
+            "game": ferritas::System::name(game.feature),
             "frame": self.recorder.frame(),
-            "frameTime": self.frames.times().next_back(),
+            "frameTime": self.frames.time(self.recorder.frame()),
             "paused": self.paused,
+            "readOnly": self.read_only,
+            "timeline": timeline,
             "recordings": self.recorder.live_recordings(),
-            "undo": self.edits.latest(),
+            "undo": undo.map(|(edit, label)| json!({ "edit": edit, "label": label, "frame": self.undo_frame(game) })),
             "contexts": contexts.collect::<Vec<_>>(),
         })
     }

@@ -14,7 +14,7 @@ pub fn describe<W: Contexts>(world: &W) -> Value {
         described["kind"] = json!(if field.is_serializable() { "editable" } else { "named" });
         described
     };
-    state_fields(world).into_iter().map(describe).collect()
+    state_fields(world).into_iter().filter(|field| !field.is_messages()).map(describe).collect()
 }
 
 pub fn revise<W: Contexts>(world: &mut W, name: &str, revision: &Revision) -> Result<Undo, String> {

@@ -26,6 +26,9 @@ pub fn tree<W: Contexts>(recorder: &Recorder, feature: &mut Feature<W>, world: &
             "on": !system.is_paused(),
             "triggers": triggers,
             "recording": recorder.records_why(number),
+            "wave": system.wave(),
+            "onThreads": system.ran_on_threads(),
+            "wait": system.wait().map(ToString::to_string),
             "timings": timings(&system),
         }));
     });

@@ -1,23 +1,23 @@
 use ferritas::prelude::*;
 use serde::{Deserialize, Serialize};
 
-#[derive(Component, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Position {
     pub x: f32,
     pub y: f32,
 }
 
-#[derive(Component, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Velocity {
     pub x: f32,
     pub y: f32,
 }
 
-#[derive(Component, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Health(pub i32);
 
 /// The entity's place in the arena's list of its side, which its successor inherits.
-#[derive(Component, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Seat(pub u32);
 
 #[derive(Component, Debug)]

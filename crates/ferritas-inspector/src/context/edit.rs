@@ -2,7 +2,9 @@
 
 use ferritas::{ComponentInfo, Context, Entity, Error, Schema};
 
+use super::lookup::from_bits;
 use crate::edits::{Edits, Inverse, Saved, Undo};
+use crate::game::PrefabSets;
 use crate::value::{Editable, Homes, Revision, from_json};
 
 /// What takes the place of a destroyed entity, whose handle stays dead.
@@ -24,7 +26,8 @@ fn message(error: Error) -> String {
 
 impl<C: Schema> Editor<'_, C> {
     fn note(self, what: &str, entity: Entity<C>, inverse: Inverse) -> Result<(), String> {
-        let undo = Undo::Entity { context: C::NAME, entity: entity.to_bits(), inverse };
+        let is_transient = inverse.component().is_some_and(|index| C::components()[index].is_transient());
+        let undo = Undo::Entity { context: C::NAME, entity: entity.to_bits(), inverse, is_transient };
         self.edits.push(format!("{what} {entity:?}"), undo);
         Ok(())
     }
@@ -35,7 +38,15 @@ impl<C: Schema> Editor<'_, C> {
 
     pub fn create(self) -> Result<Entity<C>, String> {
         let entity = self.context.try_spawn(()).map_err(message)?;
-        self.note("creating", entity, Inverse::Destroy).map(|()| entity)
+        self.note("creating", entity, Inverse::Destroy(Vec::new())).map(|()| entity)
+    }
+
+    pub fn spawn(self, prefabs: &PrefabSets, name: &str) -> Result<Entity<C>, String> {
+        let prefabs =
+            prefabs.get().ok_or_else(|| format!("{} has no prefabs. Pass them to `set_prefabs`.", C::NAME))?;
+        let instance = prefabs.build(self.context, name).try_spawn_instance().map_err(message)?;
+        let (root, parts) = (instance.root(), instance.entities().skip(1).map(Entity::to_bits));
+        self.note(&format!("spawning {name} as"), root, Inverse::Destroy(parts.collect())).map(|()| root)
     }
 
     pub fn destroy(self, entity: Entity<C>) -> Result<(), String> {
@@ -102,7 +113,11 @@ impl Inverse {
         homes: &Homes,
     ) -> Result<Option<Rebuilt>, String> {
         match self {
-            Self::Destroy => context.try_destroy(entity).map_err(message)?,
+            Self::Destroy(parts) => {
+                context.try_destroy(entity).map_err(message)?;
+                // A cascade may have taken them already.
+                parts.into_iter().for_each(|part| _ = context.try_destroy(from_bits(part)));
+            }
             Self::Rename(name) => context.try_rename(entity, &name).map_err(message)?,
             Self::Add(saved) => put_back(context, entity, saved)?,
             Self::Remove(index) => context.try_remove_by_index(entity, index).map_err(message)?,
@@ -112,7 +127,7 @@ impl Inverse {
                 let entity = context.try_spawn(()).map_err(message)?;
                 context.try_rename(entity, &name).map_err(message)?;
                 let lost = components.into_iter().filter_map(|saved| put_back(context, entity, saved).err()).collect();
-                return Ok(Entity::from_bits(entity.to_bits()).map(|entity| Rebuilt { entity, lost }));
+                return Ok(Some(Rebuilt { entity: from_bits(entity.to_bits()), lost }));
             }
         }
         Ok(None)

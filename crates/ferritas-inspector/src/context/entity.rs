@@ -3,6 +3,7 @@
 use ferritas::{ComponentInfo, Context, Entity, Matcher, Schema};
 use serde_json::{Value, json};
 
+use super::relations;
 use crate::record::Recorder;
 use crate::value::{Editable, Homes};
 
@@ -14,6 +15,7 @@ pub fn describe<C: Schema>(context: &Context<C>, entity: Entity<C>, recorder: &R
         "owners": context.owners(entity).collect::<Vec<_>>(),
         "historyDropped": recorder.dropped_history(entity),
     });
+    answer["relations"] = relations::of(context, entity);
     answer["components"] =
         context.components_of(entity).map(|value| Editable::Component(value).describe(homes)).collect();
     answer

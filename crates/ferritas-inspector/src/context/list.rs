@@ -34,7 +34,7 @@ pub fn pending<C: Schema>(context: &Context<C>, position: usize, page: usize) ->
 }
 
 /// A page beyond the end gives the last one.
-fn page_of<C: Schema, I: Iterator<Item = Entity<C>>>(
+pub fn page_of<C: Schema, I: Iterator<Item = Entity<C>>>(
     context: &Context<C>,
     total: usize,
     page: usize,
@@ -68,7 +68,7 @@ fn shortlist<C: Schema>(
     Ok(Some(entities))
 }
 
-fn row<C: Schema>(context: &Context<C>, entity: Entity<C>) -> Value {
+pub fn row<C: Schema>(context: &Context<C>, entity: Entity<C>) -> Value {
     let mut values = context.components_of(entity);
     let shown = values.by_ref().take(COMPONENTS_IN_A_ROW);
     let shown = shown.map(|value| Value::Array(vec![value.info().name().into(), show(value, SUMMARY_BYTES).into()]));

@@ -17,3 +17,7 @@ pub fn component<C: Schema>(name: &str) -> Result<&'static ComponentInfo, String
     let found = exact.or_else(|| C::components().iter().find(|info| info.name().eq_ignore_ascii_case(name)));
     found.ok_or_else(|| format!("{} has no component called `{name}`.", C::NAME))
 }
+
+pub fn from_bits<C>(bits: u64) -> Entity<C> {
+    Entity::from_bits(bits).expect("the bits are those of a handle")
+}

@@ -1,5 +1,6 @@
 //! A context as a whole.
 
+use ferritas::inspect::Occupancy;
 use ferritas::{ComponentInfo, Context, Matcher, Schema};
 use serde_json::{Value, json};
 
@@ -14,18 +15,31 @@ fn kind(info: &ComponentInfo) -> &'static str {
     }
 }
 
-pub fn components<C: Schema>() -> Value {
-    C::components().iter().map(|info| json!({ "name": info.name(), "kind": kind(info) })).collect()
+pub fn components<C: Schema>(context: &Context<C>) -> Value {
+    let describe = |info: &ComponentInfo| {
+        let is_hierarchy = context.inspect().roots(info.index()).is_some();
+        json!({ "name": info.name(), "kind": kind(info), "transient": info.is_transient(), "hierarchy": is_hierarchy })
+    };
+    C::components().iter().map(describe).collect()
+}
+
+/// Adds how many entities there are, and how many blocks they are spread over.
+fn with_occupancy(mut described: Value, occupancy: Occupancy) -> Value {
+    described["entities"] = occupancy.entities().into();
+    described["blocks"] = occupancy.blocks().into();
+    described["fullness"] = occupancy.fullness().into();
+    described
 }
 
 pub fn overview<C: Schema>(context: &Context<C>) -> Value {
     let inspect = context.inspect();
     let components = C::components().iter().zip(inspect.component_bytes()).map(|(info, bytes)| {
-        let entities = context.members(&Matcher::from_indices(&[info.index()], &[], &[])).len();
-        json!({ "name": info.name(), "kind": kind(info), "size": info.size(), "entities": entities, "bytes": bytes })
+        let described = json!({ "name": info.name(), "kind": kind(info), "size": info.size(), "bytes": bytes });
+        with_occupancy(described, inspect.occupancy_of(&Matcher::from_indices(&[info.index()], &[], &[])))
     });
-    let groups = context.groups().map(|group| context.members(group));
-    let groups = groups.map(|members| json!({ "matcher": members.matcher().to_string(), "entities": members.len() }));
+    let groups = context.groups().map(|group| context.members(group)).map(|members| {
+        with_occupancy(json!({ "matcher": members.matcher().to_string() }), inspect.occupancy_of(members.matcher()))
+    });
     let collectors = inspect.collectors().map(|collector| {
         json!({
             "name": collector.name(),
@@ -36,8 +50,7 @@ pub fn overview<C: Schema>(context: &Context<C>) -> Value {
         })
     });
     let retained = context.retained_entities();
-    json!({
-        "entities": context.len(),
+    let overview = json!({
         "reusable": inspect.reusable_slots(),
         "handlers": inspect.handler_count(),
         "retained": retained.len(),
@@ -46,5 +59,6 @@ pub fn overview<C: Schema>(context: &Context<C>) -> Value {
         "groups": groups.collect::<Vec<_>>(),
         "indices": inspect.indices().map(|(name, keys)| json!({ "name": name, "keys": keys })).collect::<Vec<_>>(),
         "collectors": collectors.collect::<Vec<_>>(),
-    })
+    });
+    with_occupancy(overview, inspect.occupancy())
 }

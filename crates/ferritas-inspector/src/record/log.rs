@@ -8,6 +8,7 @@ use ferritas::{Entity, Schema};
 use super::batch::Reacting;
 use super::change::{Author, Stamp};
 use super::history::{History, Subject};
+use super::life::Ending;
 use super::why::Why;
 use crate::roster::Roster;
 
@@ -53,6 +54,12 @@ impl Log {
         let batch = self.whys.iter_mut().find(|why| why.system == system)?.batches.back_mut()?;
         batch.link(reacting, context, entity);
         Some(self.last_batch)
+    }
+
+    pub(super) fn end_recordings(&mut self, reason: &'static str) {
+        let ending = Ending { frame: self.frame, reason };
+        self.whys.iter_mut().for_each(|why| why.end(ending));
+        self.histories.iter_mut().for_each(|history| history.end(ending));
     }
 
     pub(super) fn history_of<C: Schema>(&mut self, entity: Entity<C>) -> Option<&mut History> {

@@ -42,9 +42,7 @@ impl Recorder {
     /// Ends every recording, and hands over what they hold.
     pub fn end(self) -> Log {
         let mut log = std::mem::take(&mut *self.log());
-        let ending = Ending { frame: log.frame, reason: "the browser was away" };
-        log.whys.iter_mut().for_each(|why| why.end(ending));
-        log.histories.iter_mut().for_each(|history| history.end(ending));
+        log.end_recordings("the browser was away");
         log.reacting = None;
         log.roster.forget_ids();
         log
@@ -61,6 +59,18 @@ impl Recorder {
 
     pub fn frame(&self) -> u64 {
         self.log().frame
+    }
+
+    /// Takes on the numbers of a timeline.
+    pub fn set_frame(&self, frame: u64) {
+        self.log().frame = frame;
+    }
+
+    /// Ends every recording, which would otherwise go on as if nothing had been undone.
+    pub fn leap_to(&self, frame: u64) {
+        let mut log = self.log();
+        log.end_recordings("the game was taken to another frame");
+        log.frame = frame;
     }
 
     /// The number of systems and entities being recorded.

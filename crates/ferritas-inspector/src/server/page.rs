@@ -7,10 +7,11 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files!(
-    "api.js" "base.css" "change.js" "chart.js" "component.js" "controls.js" "dom.js" "editor.js" "entities.js"
-    "entity.js" "format.js" "icon.svg" "index.html" "keys.js" "local.js" "main.js" "overview.js" "recordings.js"
-    "route.js" "scroll.js" "search.js" "shell.css" "shell.js" "sorting.js" "state-fields.js" "state.js" "systems.js"
-    "theme.js" "value.js" "views.css" "views.js" "why.js" "widgets.js"
+    "api.js" "base.css" "change.js" "changes.js" "chart.js" "component.js" "controls.js" "dom.js" "editor.js"
+    "entities.js" "entity.js" "format.js" "icon.svg" "index.html" "keys.js" "local.js" "main.js" "messages.js"
+    "overview.js" "past.js" "recordings.js" "relations.js" "route.js" "rows.js" "scroll.js" "search.js" "shell.css"
+    "shell.js" "slider.js" "sorting.js" "state-fields.js" "state.js" "systems.js" "theme.js" "tree.js" "types.js"
+    "value.js" "views.css" "views.js" "why.js" "widgets.js"
 );
 
 /// The content type and the content of the file at `path`.

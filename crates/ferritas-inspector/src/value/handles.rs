@@ -50,6 +50,19 @@ impl Handles<'_> {
     pub fn home_of(&self, part: &str) -> Option<&'static str> {
         self.0.iter().find(|handle| std::ptr::eq(handle.0, part)).map(|handle| handle.1)
     }
+
+    /// `part`, a slice of the same text, with each handle as `Debug` prints it.
+    pub fn with_homes(&self, part: &str) -> String {
+        let (mut text, mut rest) = (String::new(), part);
+        let first = self.0.partition_point(|handle| handle.0.as_ptr() < part.as_ptr());
+        let inside = self.0[first..].iter().take_while(|handle| handle.0.as_ptr() < part.as_bytes().as_ptr_range().end);
+        for (handle, home) in inside {
+            let (before, after) = rest.split_at(handle.as_ptr().addr() - rest.as_ptr().addr());
+            text.extend([before, home, "#", handle.trim_matches('"')]);
+            rest = &after[handle.len()..];
+        }
+        text + rest
+    }
 }
 
 /// The strings that are not keys, in order and with their quotes.

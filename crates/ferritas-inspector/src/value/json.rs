@@ -15,6 +15,11 @@ pub fn write(value: &impl Serialize) -> Option<String> {
     capped(VALUE_BYTES, |out| is_small(value, VALUE_BYTES) && serde_json::to_writer_pretty(out, value).is_ok()).ok()
 }
 
+/// `None` if the value has no such form, or that is longer than `limit`.
+pub fn one_line(value: &impl Serialize, limit: usize) -> Option<String> {
+    capped(limit, |out| is_small(value, limit) && serde_json::to_writer(out, value).is_ok()).ok()
+}
+
 /// In one line, cut short at `limit`.
 pub fn summary(value: &impl Serialize, limit: usize) -> String {
     let budget = limit.max(SUMMARIZED_ITEMS);

@@ -2,6 +2,7 @@
 
 mod blank;
 mod capped;
+mod contrast;
 mod editable;
 mod fields;
 mod handles;
@@ -14,9 +15,10 @@ mod walk;
 use std::time::Duration;
 
 pub use blank::blank;
+pub use contrast::contrast;
 pub use editable::{Editable, show};
 pub use handles::Homes;
-pub use json::from_json;
+pub use json::{from_json, one_line};
 pub use revision::Revision;
 
 pub fn milliseconds(time: Duration) -> f64 {

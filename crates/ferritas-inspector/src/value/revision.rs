@@ -10,7 +10,7 @@ use super::merge::merge;
 use super::{fields, typed};
 use crate::limits::VALUE_BYTES;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(tag = "by", rename_all = "snake_case")]
 pub enum Revision {
     /// This JSON in one place.

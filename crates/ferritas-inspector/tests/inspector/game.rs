@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU8;
 use std::rc::Rc;
 
+use ferritas::Messages;
+use ferritas::prefab::Prefabs;
 use ferritas::prelude::*;
+use ferritas::stage::{Query, Sender, Stage};
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
@@ -92,6 +95,20 @@ pub struct Quest {
     pub mood: Mood,
 }
 
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[component(relation(acyclic, on_target_destroyed = destroy))]
+pub struct ChildOf(pub Entity<Game>);
+
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[component(relation(on_target_destroyed = unlink))]
+pub struct Follows(pub Vec<Entity<Game>>);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Shout {
+    pub by: Entity<Game>,
+    pub words: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Weather {
     pub wind: f32,
@@ -108,7 +125,9 @@ pub struct Widget(#[expect(dead_code, reason = "only printed")] pub Rc<str>);
 #[component(transient)]
 pub struct Texture(#[expect(dead_code, reason = "never read")] pub u8);
 
-context!(pub Game: Position, Health, Sign, Purse, Target, Badge, Poisoned, Dead, Mood, Pack, Sight, Portrait, Route, Quest);
+context!(pub Game:
+    Position, Health, Sign, Purse, Target, Badge, Poisoned, Dead, Mood, Pack, Sight, Portrait, Route, Quest, ChildOf, Follows
+);
 context!(pub local Ui: Widget, Texture);
 
 #[derive(Contexts)]
@@ -117,11 +136,13 @@ pub struct World {
     pub ui: Context<Ui>,
     #[contexts(state)]
     pub weather: Weather,
+    #[contexts(state)]
+    pub shouts: Messages<Shout>,
 }
 
 pub const MARKUP: &str = "<script>document.title = 'run'</script><img src=x onerror=\"document.title = 'run'\">";
 
-/// A hero, a goblin, a signpost and 120 rats, with creation indices in that order.
+/// A hero, a goblin, a signpost and 120 rats, with creation indices in that order. The first rats are a family.
 pub fn new() -> (World, Feature<World>) {
     let (mut game, mut ui) = (Context::<Game>::new(), Context::<Ui>::new());
     let purse = Purse { coins: u64::MAX, debt: i64::MIN, hoard: u128::MAX, rate: 0.1 + 0.2 };
@@ -132,7 +153,12 @@ pub fn new() -> (World, Feature<World>) {
         game.rename(entity, name);
     }
     game.retain(hero, "camera");
-    game.spawn_batch((0..120).map(|_| Health(1)));
+    let rats = game.spawn_batch((0..120).map(|_| Health(1)));
+    for (child, parent) in [(1, 0), (2, 1), (3, 0)] {
+        game.add(rats[child], ChildOf(rats[parent]));
+    }
+    game.add(rats[4], Follows(vec![rats[0], rats[1]]));
+    game.rename(rats[0], "Queen");
     let widget = ui.spawn((Widget(MARKUP.into()), Texture(0)));
 
     let keys = [("brass", 2), ("iron", 1), ("bone", 3)].map(|(name, count)| (name.to_owned(), count)).into();
@@ -147,7 +173,31 @@ pub fn new() -> (World, Feature<World>) {
     let bury = Reactive::new(&mut game, Matcher::all_of::<Dead>().entered().if_alive(), bury);
     let life = Feature::<Context<Game>>::new("life").with(poison).with(die).with(bury);
     let weather = Weather { wind: 2.5, raining: false };
-    (World { game, ui, weather }, Feature::new("dungeon").with(wander).with(life))
+    (World { game, ui, weather, shouts: Messages::new() }, Feature::new("dungeon").with(wander).with(life))
+}
+
+pub fn prefabs() -> Prefabs<Game> {
+    let file = r#"{
+        nest: { Sign: "Squeak", children: { pup: { Health: 2, Follows: ["@"] } } },
+        "<b>twin</b>": { Badge: 1 },
+    }"#;
+    let mut prefabs = Prefabs::new().with_children(ChildOf);
+    prefabs.load_bytes("dungeon.json5", file).expect("the prefabs are sound");
+    prefabs
+}
+
+/// Its first two members share a wave, and the third waits for the messages of the first.
+pub fn ambush() -> Stage<World> {
+    fn taunt(hunters: Query<Game, (Entity<Game>, &Target)>, mut shouts: Sender<Shout>) {
+        shouts.extend(hunters.iter().map(|(by, _)| Shout { by, words: MARKUP.to_owned() }));
+    }
+    fn look_round(mut watchers: Query<Game, &mut Sight>) {
+        watchers.for_each(|sight| sight.angle = (sight.angle + 1.0) % 360.0);
+    }
+    fn echo(shouts: &mut Messages<Shout>, weather: &mut Weather) {
+        weather.wind = shouts.read("echo").len() as f32;
+    }
+    Stage::new("ambush").with(taunt).with(look_round).with(echo)
 }
 
 /// Spawns an entity for each health, in a way that `die` reacts to.

@@ -1,10 +1,11 @@
 use std::io::{ErrorKind, Read};
 use std::net::{SocketAddr, TcpListener};
 
+use ferritas::save::Persist;
 use ferritas_inspector::Options;
 use serde_json::json;
 
-use crate::rig::{Response, Rig, in_game};
+use crate::rig::{Response, Rig, in_game, interventions, readings};
 
 #[test]
 fn it_listens_on_loopback_with_a_token_of_its_own() {
@@ -29,21 +30,32 @@ fn every_request_needs_the_token() {
 }
 
 #[test]
-fn no_edit_gets_past_a_wrong_token_or_a_foreign_origin() {
-    let mut rig = Rig::new();
+fn no_request_gets_past_a_wrong_token_or_a_foreign_origin() {
+    let mut rig = Rig::new().with_timeline(9);
     rig.in_game(json!({ "ask": "create" }));
-    let revision = json!({ "by": "text", "path": [], "text": "1" });
-    for request in [
-        json!({ "ask": "undo", "edit": 1 }),
-        json!({ "ask": "revise_state", "field": "weather", "revision": revision }),
-        in_game(json!({ "ask": "revise", "entity": rig.named("Hero"), "component": "Health", "revision": revision })),
-    ] {
+    let hero = rig.named("Hero");
+    for request in [interventions(hero), readings(hero)].concat() {
         let rest = format!("Content-Length: {}\r\n\r\n{request}", request.to_string().len());
         for head in [rig.api_head().replace(&rig.token, "0"), rig.api_head() + "Origin: http://other.test\r\n"] {
             assert_eq!(Response::read(rig.send(&(head + &rest))).status, 403);
         }
     }
     assert_eq!(rig.ask(json!({ "ask": "status" }))["undo"]["edit"], 1);
+}
+
+#[test]
+fn a_read_only_inspector_refuses_all_that_another_allows_and_still_shows_everything() {
+    let mut rigs = [Options::new(), Options::new().read_only()].map(|options| Rig::with(options).with_timeline(9));
+    rigs.iter_mut().for_each(|rig| rig.frames(2));
+    let [open, locked] = &mut rigs;
+    let (hero, before) = (locked.named("Hero"), locked.world.checksum());
+    for request in interventions(hero) {
+        open.ask(request.clone());
+        assert_eq!(locked.try_ask(request).unwrap_err(), "the game has made the inspector read-only.");
+    }
+    readings(hero).into_iter().for_each(|request| _ = locked.ask(request));
+    assert_eq!((locked.world.checksum(), &locked.status()["readOnly"]), (before, &json!(true)));
+    assert!(locked.poll());
 }
 
 #[test]

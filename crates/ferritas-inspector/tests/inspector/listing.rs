@@ -79,7 +79,8 @@ fn the_overview_has_groups_indices_retained_entities_and_what_collectors_have_pe
     drop(Collector::new(&mut rig.world.game, Matcher::all_of::<Dead>().left()));
     let overview = rig.in_game(json!({ "ask": "overview" }));
     assert_eq!((&overview["entities"], &overview["retainedSample"]), (&json!(122), &json!([hero])));
-    assert_eq!(overview["groups"][0], json!({ "matcher": "all(Health)", "entities": 121 }));
+    let group = &overview["groups"][0];
+    assert_eq!((&group["matcher"], &group["entities"]), (&json!("all(Health)"), &json!(121)));
     assert_eq!(column(&overview["indices"], "keys"), json!([1]));
     assert_eq!(column(&overview["collectors"], "name"), json!(["die", "bury"]));
     assert_eq!(column(&overview["collectors"], "sample"), json!([[goblin], []]));

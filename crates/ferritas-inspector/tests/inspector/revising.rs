@@ -142,7 +142,9 @@ fn a_value_says_whether_an_edit_would_reset_a_skipped_field() {
 fn every_editable_component_has_a_blank_value_that_can_be_added() {
     let mut rig = Rig::new();
     let (entity, types) = (rig.world.game.spawn(()), rig.in_game(json!({ "ask": "components" })));
-    for name in items(&types).iter().filter(|entry| entry["kind"] == "editable").map(|entry| &entry["name"]) {
+    // A parent must be filled in, since a link to no entity is refused.
+    let editable = items(&types).iter().filter(|entry| entry["kind"] == "editable" && entry["hierarchy"] == false);
+    for name in editable.map(|entry| &entry["name"]) {
         let blank = rig.in_game(json!({ "ask": "blank", "component": name }));
         rig.in_game(json!({ "ask": "add", "entity": entity, "component": name, "json": blank }));
     }

@@ -5,6 +5,7 @@ use std::net::TcpStream;
 use std::time::Duration;
 
 use ferritas::prelude::*;
+use ferritas::timeline::Timeline;
 use ferritas_inspector::{Inspector, Options};
 use serde_json::{Value, json};
 
@@ -14,6 +15,7 @@ pub struct Rig {
     pub world: World,
     pub systems: Feature<World>,
     pub inspector: Inspector,
+    pub timeline: Option<Timeline<World>>,
     /// With its port.
     pub host: String,
     pub token: String,
@@ -52,11 +54,30 @@ impl Rig {
         let (world, systems) = game::new();
         let inspector = options.silent().start().unwrap();
         let parts: Vec<_> = inspector.url().split('/').map(str::to_owned).collect();
-        Self { world, systems, inspector, host: parts[2].clone(), token: parts[3].clone(), frames_granted: 0 }
+        let (host, token) = (parts[2].clone(), parts[3].clone());
+        Self { world, systems, inspector, timeline: None, host, token, frames_granted: 0 }
+    }
+
+    /// One that holds this many frames, and prefabs.
+    pub fn with_timeline(mut self, frames: u64) -> Self {
+        self.timeline = Some(Timeline::new(&mut self.world).with_frame_limit(frames));
+        self.inspector.set_prefabs(&game::prefabs());
+        self
+    }
+
+    pub fn pause(&mut self, paused: bool) {
+        self.ask(json!({ "ask": "pause", "paused": paused }));
+    }
+
+    pub fn status(&mut self) -> Value {
+        self.ask(json!({ "ask": "status" }))
     }
 
     pub fn poll(&mut self) -> bool {
-        let granted = self.inspector.poll(&mut self.systems, &mut self.world);
+        let granted = match &mut self.timeline {
+            Some(timeline) => self.inspector.poll_with_timeline(&mut self.systems, &mut self.world, timeline),
+            None => self.inspector.poll(&mut self.systems, &mut self.world),
+        };
         self.frames_granted += usize::from(granted);
         granted
     }
@@ -65,6 +86,7 @@ impl Rig {
         for _ in 0..count {
             assert!(self.poll());
             self.systems.tick(&mut self.world);
+            self.timeline.iter_mut().for_each(|timeline| _ = timeline.commit(&mut self.world));
         }
     }
 
@@ -140,13 +162,13 @@ impl Rig {
     }
 
     pub fn undo(&mut self) -> Result<Value, String> {
-        let edit = self.ask(json!({ "ask": "status" }))["undo"]["edit"].take();
+        let edit = self.status()["undo"]["edit"].take();
         self.try_ask(json!({ "ask": "undo", "edit": edit }))
     }
 
     /// Asks nothing until the inspector gives the browser up.
     pub fn stay_away(&mut self) {
-        self.ask(json!({ "ask": "pause", "paused": true }));
+        self.pause(true);
         assert!(!self.poll());
         assert!((0..1200).any(|_| {
             std::thread::sleep(Duration::from_millis(50));
@@ -175,4 +197,37 @@ pub fn items(array: &Value) -> &[Value] {
 /// One field of each item.
 pub fn column(array: &Value, field: &str) -> Value {
     items(array).iter().map(|item| item[field].clone()).collect()
+}
+
+/// A request of each kind that changes the game or decides what it runs, for a rig with a timeline.
+pub fn interventions(hero: Entity<Game>) -> Vec<Value> {
+    let revision = json!({ "by": "text", "path": [], "text": "1" });
+    vec![
+        json!({ "ask": "revise_state", "field": "weather", "revision": { "by": "text", "path": ["wind"], "text": "1" } }),
+        in_game(json!({ "ask": "create" })),
+        in_game(json!({ "ask": "spawn", "prefab": "nest" })),
+        in_game(json!({ "ask": "rename", "entity": hero, "name": "Villain" })),
+        in_game(json!({ "ask": "add", "entity": hero, "component": "Dead", "json": "null" })),
+        in_game(json!({ "ask": "set", "entity": hero, "component": "Health", "path": [], "json": "2" })),
+        in_game(json!({ "ask": "revise", "entity": hero, "component": "Health", "revision": revision })),
+        in_game(json!({ "ask": "remove", "entity": hero, "component": "Health" })),
+        in_game(json!({ "ask": "destroy", "entity": hero })),
+        json!({ "ask": "undo", "edit": 9 }),
+        json!({ "ask": "switch_system", "system": 1, "on": false }),
+        json!({ "ask": "seek", "frame": 0 }),
+        json!({ "ask": "pause", "paused": true }),
+        json!({ "ask": "step" }),
+    ]
+}
+
+/// The requests that read a timeline, relations, prefabs and messages.
+pub fn readings(entity: Entity<Game>) -> Vec<Value> {
+    vec![
+        json!({ "ask": "messages" }),
+        in_game(json!({ "ask": "prefabs" })),
+        in_game(json!({ "ask": "changes", "skip": 0 })),
+        in_game(json!({ "ask": "past", "entity": entity })),
+        in_game(json!({ "ask": "sources", "component": "ChildOf", "entity": entity, "page": 0 })),
+        in_game(json!({ "ask": "tree", "component": "ChildOf", "closed": [], "page": 0 })),
+    ]
 }

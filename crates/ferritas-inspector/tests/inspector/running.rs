@@ -3,7 +3,7 @@ use ferritas::save::Persist;
 use serde_json::{Value, json};
 
 use crate::game::{self, *};
-use crate::rig::{Rig, column, items};
+use crate::rig::{Rig, column, items, readings};
 
 #[test]
 fn a_paused_game_gets_one_frame_for_each_step() {
@@ -80,7 +80,7 @@ fn add_churn(world: &mut World, systems: &mut Feature<World>) {
 
 #[test]
 fn watching_everything_changes_no_checksum_handle_or_order() {
-    let (mut rig, (mut world, mut systems)) = (Rig::new(), game::new());
+    let (mut rig, (mut world, mut systems)) = (Rig::new().with_timeline(5), game::new());
     add_churn(&mut rig.world, &mut rig.systems);
     add_churn(&mut world, &mut systems);
     let outcome = |world: &World| {
@@ -102,6 +102,7 @@ fn watching_everything_changes_no_checksum_handle_or_order() {
         for named in ["Hero", "Goblin", "<b>Signpost</b>"] {
             rig.in_game(json!({ "ask": "entity", "entity": rig.world.game.find_by_name(named).or(entity) }));
         }
+        readings(entity.unwrap()).into_iter().for_each(|request| _ = rig.ask(request));
         rig.in_game(json!({ "ask": "blank", "component": "Quest" }));
         rig.in_game(json!({ "ask": "retained", "page": 0 }));
         rig.in_game(json!({ "ask": "pending", "collector": 2, "page": 0 }));
@@ -111,4 +112,36 @@ fn watching_everything_changes_no_checksum_handle_or_order() {
         assert_ne!(outcome(&world).1, before.1);
         assert_eq!(outcome(&rig.world), outcome(&world), "frame {frame}");
     }
+}
+
+#[test]
+fn a_member_of_a_stage_has_its_wave_and_what_it_waits_for() {
+    let mut rig = Rig::new();
+    rig.systems.add(game::ambush());
+    rig.frames(1);
+    let places = ["wander", "taunt", "look_round", "echo"]
+        .map(|name| rig.system(name))
+        .map(|it| json!([it["wave"], it["wait"]]));
+    assert_eq!(
+        json!(places),
+        json!([[null, null], [0, null], [0, null], [1, "waits for taunt, which sends to shouts"]])
+    );
+}
+
+#[test]
+fn messages_are_listed_newest_first_with_their_handles_and_who_has_yet_to_read_them() {
+    let mut rig = Rig::new();
+    let shout = |words: &str| game::Shout { by: Entity::from_bits(1 << 32 | 7).unwrap(), words: words.to_owned() };
+    rig.world.shouts.send(shout("3v1"));
+    rig.world.shouts.read("echo");
+    rig.world.shouts.send(shout("Halt"));
+    let kept = rig.ask(json!({ "ask": "messages" }))[0]["kept"].take();
+    assert_eq!(kept["readers"], json!([{ "name": "echo", "unread": 1 }]));
+    let expected = json!([
+        { "number": "1", "text": r#"{"by":Game#7v1,"words":"Halt"}"#, "waiting": ["echo"] },
+        { "number": "0", "text": r#"{"by":Game#7v1,"words":"3v1"}"#, "waiting": [] },
+    ]);
+    assert_eq!(kept["latest"], expected);
+    rig.world.shouts.extend((0..100_000).map(|_| shout("")));
+    assert_eq!(rig.ask(json!({ "ask": "messages" })), json!([{ "name": "shouts", "serde": true, "kept": null }]));
 }
