@@ -252,6 +252,7 @@ fn a_value_read_from_an_entity_lives_as_long_as_the_borrow_of_the_context() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn reading_a_missing_component_names_it_and_the_cure() {
     let (mut game, entity) = with_one_entity();
     let text = "cannot read Health of Game entity 0: it has none. Use `get`, which returns an `Option`.";
@@ -270,6 +271,7 @@ fn a_unique_component_has_its_accessors_on_the_context() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_missing_unique_component_is_refused_with_the_cure() {
     let mut game = Context::<Game>::new();
     let text = |verb| format!("cannot {verb} Score: no Game entity has it. Set it first, or check with `unique`.");

@@ -153,6 +153,7 @@ fn filters_judge_an_entity_as_it_is_at_the_drain() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_collector_refuses_another_instance() {
     let mut collector = Collector::new(&mut Context::new(), healthy().added());
     assert_eq!(
@@ -173,6 +174,7 @@ fn stock_filters_run_before_custom_ones() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn joining_a_trigger_that_has_a_filter_is_refused() {
     let (game, plain, filtered) = (Context::new(), || healthy().left(), || healthy().added().if_alive());
     let text =

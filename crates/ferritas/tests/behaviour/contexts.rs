@@ -59,6 +59,7 @@ fn the_shared_instance_is_made_on_first_use_and_can_be_replaced() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn entering_the_shared_instance_from_within_is_refused_and_leaves_it_usable() {
     static WORLD: Shared<World> = Shared::new(World::default);
     let text = "cannot use the shared World while this thread is using it. Pass on the reference that `with` gave you.";
@@ -71,6 +72,7 @@ fn entering_the_shared_instance_from_within_is_refused_and_leaves_it_usable() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn threads_take_turns_with_the_shared_instance() {
     static WORLD: Shared<World> = Shared::new(World::default);
     std::thread::scope(|scope| {

@@ -27,6 +27,7 @@ fn a_copy_can_be_narrowed_to_a_subset() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_copy_overwrites_the_targets_components_only_when_asked() {
     on_every_path(|game| {
         let (source, target) = (game.spawn((Health(1), Speed(2))), game.spawn((Speed(0), Frozen)));
@@ -44,6 +45,7 @@ fn a_copy_overwrites_the_targets_components_only_when_asked() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_copy_of_what_is_not_clone_or_of_a_dead_entity_is_refused() {
     let mut game = Context::<Game>::new();
     let it = game.spawn((Health(1), Log::new().token("a")));

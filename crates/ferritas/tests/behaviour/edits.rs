@@ -76,6 +76,7 @@ fn replace_and_remove_drop_the_old_value_at_once_and_take_does_not() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn adding_what_is_there_is_refused() {
     on_every_path(|game| {
         let entity = game.spawn(Health(1));
@@ -99,6 +100,7 @@ fn a_refused_value_is_dropped_once() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn removing_taking_or_modifying_what_is_not_there_is_refused() {
     on_every_path(|game| {
         let it = game.spawn(Frozen);
@@ -119,6 +121,7 @@ fn removing_taking_or_modifying_what_is_not_there_is_refused() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn every_edit_of_a_dead_entity_is_refused_and_spares_its_successor() {
     on_every_path(|game| {
         let it = game.spawn((Health(1), Frozen));
@@ -164,6 +167,7 @@ fn a_tool_edits_by_lookup_index() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_wrong_lookup_index_or_a_value_of_the_wrong_type_is_refused() {
     let mut game = Context::<Game>::new();
     let (it, speed) = (game.create(), || Box::new(Speed(1)));
@@ -202,6 +206,7 @@ fn several_entities_are_borrowed_mutably_at_once_and_each_counts_as_written() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn borrowing_one_entity_twice_or_one_that_lacks_the_component_is_refused() {
     on_every_path(|game| {
         let (it, bare) = (game.spawn(Health(1)), game.create());

@@ -113,6 +113,7 @@ fn a_handle_from_a_larger_instance_finds_nothing() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn destroying_twice_is_refused() {
     on_every_path(|game| {
         let entity = game.spawn(Health(1));
@@ -191,6 +192,7 @@ fn a_name_finds_the_oldest_entity_that_has_it_and_ends_with_its_entity() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn errors_and_debug_show_the_name_of_an_entity() {
     let mut game = Context::<Game>::new();
     let hero = game.spawn(Token("not Debug", Log::new()));

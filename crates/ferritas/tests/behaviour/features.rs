@@ -103,6 +103,7 @@ fn a_system_or_a_feature_is_removed_by_name_at_any_depth() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn an_unknown_or_ambiguous_name_is_refused() {
     let (game, log) = (Context::new(), Log::new());
     let mut systems = Systems::new("outer").with(step(&log, "a")).with(Systems::new("inner").with(step(&log, "a")));

@@ -44,6 +44,7 @@ fn one_matcher_however_it_is_built_gives_one_group() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn matchers_that_do_not_combine_and_unknown_lookup_indices_are_refused() {
     let (game, both) = (Context::<Game>::new(), M::all_of::<(Health, Speed)>());
     let text = |call| {
@@ -81,6 +82,7 @@ fn a_group_is_current_after_every_call() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn asking_for_the_single_member_of_several_is_refused() {
     let mut game = Context::<Game>::new();
     game.spawn_batch((0..3).map(Health));
@@ -95,6 +97,7 @@ fn asking_for_the_single_member_of_several_is_refused() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_group_of_another_instance_is_refused() {
     let group = Context::<Game>::new().group(healthy());
     let mut other = Context::<Game>::new();

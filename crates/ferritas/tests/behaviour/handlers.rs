@@ -121,6 +121,7 @@ fn the_handlers_of_an_entity_hear_no_other_and_end_with_it() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn subscribing_to_a_dead_entity_is_refused() {
     let mut game = Context::<Game>::new();
     let on = On::ComponentAdded(game.create());

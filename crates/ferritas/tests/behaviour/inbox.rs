@@ -22,6 +22,7 @@ fn edits_wait_for_the_next_tick_and_run_in_the_order_queued() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn no_edit_is_lost_when_threads_queue_while_frames_run() {
     let mut game = Context::<Game>::new();
     std::thread::scope(|scope| {
@@ -50,6 +51,7 @@ fn an_edit_of_an_entity_that_has_died_since_is_skipped() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn after_a_refused_edit_the_rest_wait_for_the_next_frame() {
     let mut game = Context::<Game>::new();
     let (entity, inbox, mut systems) = (game.spawn(Health(1)), game.inbox(), Feature::new("empty"));

@@ -39,6 +39,7 @@ fn modify_moves_an_entity_to_its_new_key() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_duplicate_primary_key_is_refused_by_every_way_of_writing_it() {
     on_every_path(|game| {
         let (_, other, bare) = (game.spawn(Id(1)), game.spawn(Id(2)), game.create());
@@ -77,6 +78,7 @@ fn a_duplicate_primary_key_is_refused_by_every_way_of_writing_it() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_batch_that_repeats_a_primary_key_spawns_nothing() {
     let (mut game, ids) = (Context::<Game>::new(), || [1, 2, 1].map(Id));
     let text = "cannot spawn a Game entity with Id: item 0 of the batch already has the key of Id(1) in the primary \
@@ -134,6 +136,7 @@ fn an_entity_with_several_keys_is_found_once_under_each() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_lookup_that_expects_one_entity_refuses_several() {
     let mut game = Context::<Game>::new();
     game.spawn_batch([Cell(1), Cell(1)]);

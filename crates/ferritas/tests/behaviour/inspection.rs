@@ -96,6 +96,7 @@ fn a_debugger_says_which_system_is_running() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn systems_are_timed_only_while_a_debugger_lives() {
     let mut game = Context::<Game>::new();
     let nap = Duration::from_millis(2);

@@ -83,6 +83,7 @@ fn values_are_dropped_at_once_again_when_their_taker_is_dropped() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_second_collector_cannot_take_over_the_same_component() {
     let mut game = Context::<Game>::new();
     let trigger = || healthy().left().take_over::<Token>().named("fade");
@@ -99,6 +100,7 @@ fn a_second_collector_cannot_take_over_the_same_component() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn asking_a_batch_for_values_that_were_not_kept_names_the_cure() {
     let mut game = Context::<Game>::new();
     let mut changes = Collector::new(&mut game, healthy().added());

@@ -171,6 +171,7 @@ fn withheld_listeners_hear_only_the_net_change_afterwards() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_listener_that_panics_keeps_nothing_from_the_others() {
     let mut game = Context::<Game>::new();
     game.listen::<Health>().added(|_: &mut Context<Game>, _, health| assert!(health.0 != 1, "boom"));
@@ -182,6 +183,7 @@ fn a_listener_that_panics_keeps_nothing_from_the_others() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn running_a_listener_of_the_world_on_one_context_names_the_cure() {
     fn show(_: &mut World, _: Entity<Game>) {}
     let mut game = Context::<Game>::new();

@@ -183,6 +183,7 @@ fn the_edits_that_handlers_queue_during_modify_each_run_after_the_last_entity() 
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_panic_ends_modify_each_and_the_writes_before_it_are_noticed() {
     on_every_path(|game| {
         let list = game.spawn_batch([1, 2, 3].map(Health));

@@ -71,6 +71,7 @@ fn each_index_of_a_component_keeps_its_own_order() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_comparison_that_panics_changes_nothing() {
     let mut battle = Context::<Battle>::new();
     let [high, low] = [2.0, 1.0].map(|threat| battle.spawn(Threat(threat)));

@@ -37,6 +37,7 @@ fn assert_bomb_is_contained(action: Action, (token, chest): (&'static str, &'sta
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_destructor_that_panics_in_a_removal_runs_once() {
     assert_bomb_is_contained(|game, it, _| game.remove::<Token>(it), ("bomb", "b"), &["b", "x", "y"]);
     assert_bomb_is_contained(|game, it, _| game.remove::<Chest>(it), ("a", "bomb"), &["a", "x", "y"]);
@@ -44,6 +45,7 @@ fn a_destructor_that_panics_in_a_removal_runs_once() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_destructor_that_panics_in_a_replace_runs_once_and_the_new_value_stays() {
     assert_bomb_is_contained(|game, it, log| game.replace(it, log.token("n")), ("bomb", "b"), &["b", "n", "x", "y"]);
     let replace_chest: Action = |game, it, log| game.replace(it, Chest::of(log.token("n")));
@@ -51,12 +53,14 @@ fn a_destructor_that_panics_in_a_replace_runs_once_and_the_new_value_stays() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_destructor_that_panics_in_a_destroy_runs_once_and_the_other_components_go_too() {
     assert_bomb_is_contained(|game, it, _| game.destroy(it), ("bomb", "b"), &["x", "y"]);
     assert_bomb_is_contained(|game, it, _| game.destroy(it), ("a", "bomb"), &["x", "y"]);
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_destructor_that_panics_in_a_reset_or_a_cleanup_runs_once_and_the_other_entities_go_too() {
     for names in [("bomb", "b"), ("a", "bomb")] {
         assert_bomb_is_contained(|game, _, _| game.reset(), names, &[]);
@@ -65,6 +69,7 @@ fn a_destructor_that_panics_in_a_reset_or_a_cleanup_runs_once_and_the_other_enti
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_change_is_collected_although_the_old_values_destructor_panics() {
     on_every_path(|game| {
         let drops = Log::new();
@@ -78,6 +83,7 @@ fn a_change_is_collected_although_the_old_values_destructor_panics() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_batch_in_which_a_system_panics_is_not_delivered_again_but_later_changes_are() {
     on_every_path(|game| {
         let log = Log::new();
@@ -98,6 +104,7 @@ fn a_batch_in_which_a_system_panics_is_not_delivered_again_but_later_changes_are
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_handler_that_panics_neither_undoes_the_change_nor_keeps_it_from_other_handlers() {
     on_every_path(|game| {
         let group = game.group(healthy());
@@ -111,6 +118,7 @@ fn a_handler_that_panics_neither_undoes_the_change_nor_keeps_it_from_other_handl
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_modify_that_panics_counts_as_a_write_but_leaves_a_key_as_it_was() {
     on_every_path(|game| {
         let entity = game.spawn((Health(1), Cell(1)));
@@ -123,6 +131,7 @@ fn a_modify_that_panics_counts_as_a_write_but_leaves_a_key_as_it_was() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_key_function_that_panics_changes_nothing() {
     on_every_path(|game| {
         let index = game.add_index(Matcher::all_of::<Cell>(), |entity| 10 / entity.cell().0);

@@ -88,6 +88,7 @@ fn a_chain_of_edits_runs_to_its_end_before_the_call_returns() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_refused_edit_ends_the_queue_with_an_error_that_names_the_handler_and_earlier_changes_stand() {
     fn equip(_: &Context<Game>, event: ferritas::Event<Game>, edits: &mut ferritas::Edits<Game>) {
         edits.add(event.entity(), Speed(1));

@@ -36,6 +36,7 @@ fn an_entity_that_nobody_retains_any_more_is_released_when_it_is_destroyed() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn retaining_twice_releasing_without_retaining_and_retaining_the_released_are_refused() {
     let mut game = Context::<Game>::new();
     let it = game.create();

@@ -121,6 +121,7 @@ fn a_query_that_never_finished_leaves_no_stale_answer() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn an_index_recovers_from_a_panic_in_its_function() {
     let (mut map, _, all) = line(100);
     let places = SpatialIndex::new(&mut map, |at: &At| [at.0, at.1.checked_abs().expect("it is in range")]);
@@ -149,6 +150,7 @@ fn an_entity_that_a_handler_finds_as_it_dies_is_gone_afterwards() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn threads_search_an_outdated_index_while_a_query_writes_another_component() {
     let (mut map, places, _) = line(300);
     assert_eq!(places.within(&map, [9, 0], 2).count(), 5);

@@ -51,6 +51,7 @@ fn a_swap_counts_as_a_replace_of_each_with_the_old_and_the_new_value() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_swap_with_itself_or_with_an_entity_that_lacks_the_component_is_refused() {
     let mut game = Context::<Game>::new();
     let (it, bare) = (game.spawn(Id(1)), game.create());

@@ -49,6 +49,7 @@ fn a_local_context_and_its_collectors_stay_on_their_thread_but_its_handles_and_i
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_context_moves_to_another_thread_with_its_handlers_and_is_read_from_several() {
     let mut game = Context::<Game>::new();
     let created = record(&mut game, On::Created);

@@ -29,6 +29,7 @@ fn removing_a_unique_component_spares_an_entity_that_has_other_simulated_ones() 
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_second_holder_is_refused_by_every_way_of_writing_it() {
     on_every_path(|game| {
         let (_, it) = (game.spawn(Leader(1)), game.create());
@@ -54,6 +55,7 @@ fn a_second_holder_is_refused_by_every_way_of_writing_it() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_batch_with_two_holders_spawns_nothing() {
     let (mut game, two) = (Context::<Game>::new(), || [1, 2].map(Leader));
     let text = "cannot spawn a Game entity with Leader: it is unique, and the batch has several. Spawn only one.";
@@ -61,6 +63,7 @@ fn a_batch_with_two_holders_spawns_nothing() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_unique_component_is_free_again_once_its_entity_is_destroyed() {
     on_every_path(|game| {
         let owner = game.replace_unique(Leader(1));
@@ -73,6 +76,7 @@ fn a_unique_component_is_free_again_once_its_entity_is_destroyed() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn modifying_a_unique_component_returns_the_closures_value_and_is_refused_without_one() {
     let (mut game, edit) = (Context::<Game>::new(), |leader: &mut Leader| std::mem::replace(&mut leader.0, 2));
     let text = "cannot modify Leader: no Game entity has it. Set it first, or check with `unique`.";

@@ -80,6 +80,7 @@ fn a_tracked_write_that_nobody_watched_is_not_announced_later() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn the_writes_of_a_forgotten_or_unwinding_query_are_announced_at_the_next_change() {
     fn forget(game: &mut Context<Game>) {
         let mut query = game.query::<&mut Health>();
@@ -152,6 +153,7 @@ fn a_write_that_meets_two_triggers_of_a_collector_is_collected_once() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn no_handler_runs_while_a_panic_unwinds_a_query() {
     let mut game = Context::<Game>::new();
     let (entity, group) = (game.spawn(Health(1)), game.group(healthy()));

@@ -80,6 +80,7 @@ fn no_handle_can_be_made_for_a_free_slot() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_group_of_another_instance_is_refused() {
     let (mut game, mut other) = (Game::new(), Game::new());
     game.spawn(Small::of(1));
@@ -98,6 +99,7 @@ fn a_group_of_another_instance_is_refused() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn an_index_of_another_instance_is_refused() {
     let (mut game, mut other) = (Game::new(), Game::new());
     let matcher = Matcher::all_of::<Cell>;
@@ -112,6 +114,7 @@ fn an_index_of_another_instance_is_refused() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_collector_of_another_instance_is_refused_and_leaves_this_ones_alone() {
     let (mut game, mut other) = (Game::new(), Game::new());
     let [mut own, mut foreign] =

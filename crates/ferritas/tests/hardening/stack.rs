@@ -41,6 +41,7 @@ fn assert_fits(scene: fn(&mut Game)) {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_large_component_is_spawned_with_small_ones() {
     assert_fits(|game| _ = game.spawn((Map([7; TILES]), Depth(1), Lit)));
     assert_fits(|game| _ = game.spawn((Depth(1), Id(1), Lit, Map([7; TILES]))));
@@ -49,12 +50,14 @@ fn a_large_component_is_spawned_with_small_ones() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_large_component_is_spawned_in_a_batch() {
     assert_fits(|game| _ = game.spawn_batch((0..1).map(|depth| (Map([7; TILES]), Depth(depth), Lit))));
     assert_fits(|game| _ = game.spawn_batch((0..1).map(|id| (Map([7; TILES]), Id(id), Depth(1), Lit))));
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_large_component_is_added_and_replaced() {
     assert_fits(|game| {
         let level = game.create();
@@ -68,6 +71,7 @@ fn a_large_component_is_added_and_replaced() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_large_component_is_taken_and_removed() {
     assert_fits(|game| {
         let levels = [1, 7].map(|tile| game.spawn(Map([tile; TILES])));
@@ -80,6 +84,7 @@ fn a_large_component_is_taken_and_removed() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_large_unique_component_is_set_and_replaced() {
     assert_fits(|game| {
         let [_, level] = [1, 7].map(|tile| game.replace_unique(Atlas([tile; TILES])));
@@ -89,6 +94,7 @@ fn a_large_unique_component_is_set_and_replaced() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_large_component_is_queued_in_the_inbox() {
     assert_fits(|game| {
         game.inbox().spawn((Map([7; TILES]), Id(1), Depth(1), Lit));
@@ -107,6 +113,7 @@ fn a_large_component_is_queued_in_the_inbox() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_large_component_is_queued_by_a_handler() {
     assert_fits(|game| {
         let lit = game.group(Matcher::all_of::<Lit>().none_of::<Map>());

@@ -77,6 +77,7 @@ fn a_component_that_cannot_be_copied_is_refused_when_it_is_inserted() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_local_context_has_prefabs_too_and_the_others_cross_threads() {
     #[derive(Component, Clone)]
     struct Texture(Rc<u8>);

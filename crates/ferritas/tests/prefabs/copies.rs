@@ -101,6 +101,7 @@ fn what_is_written_spawns_the_same_as_a_copy() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_long_chain_is_copied_without_recursion_and_is_too_deep_to_write() {
     on_a_small_stack(|| {
         let mut game = Context::<Game>::new();

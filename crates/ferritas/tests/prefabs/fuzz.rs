@@ -113,6 +113,7 @@ fn check_written(game: &Context<Game>, root: Entity<Game>) {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_damaged_file_loads_and_spawns_or_is_refused_with_its_line() {
     let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let (first, cases) = (setting("FERRITAS_FUZZ_SEED", 0), setting("FERRITAS_FUZZ_CASES", 1000));

@@ -42,6 +42,7 @@ fn many_prefabs_cannot_add_up_to_too_much_data() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn nesting_works_up_to_its_limit_and_is_refused_past_it() {
     on_a_small_stack(|| {
         let nested =
@@ -59,6 +60,7 @@ fn nesting_works_up_to_its_limit_and_is_refused_past_it() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_long_chain_of_extends_needs_no_stack() {
     on_a_small_stack(|| {
         let mut text = String::from("{ p30000: { Speed: 1 },");

@@ -35,6 +35,7 @@ fn a_failed_load_changes_nothing_and_blames_the_file_with_the_fault() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_folder_loads_as_a_whole_and_follows_its_files() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
@@ -63,6 +64,7 @@ fn a_folder_loads_as_a_whole_and_follows_its_files() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_missing_file_or_an_empty_folder_is_named() {
     let folder = tempfile::tempdir().unwrap();
     for path in [folder.path().join("units.json5"), folder.path().to_owned()] {

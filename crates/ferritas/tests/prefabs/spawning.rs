@@ -143,6 +143,7 @@ fn a_component_that_is_not_clone_is_read_anew_for_each_instance() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_panic_in_a_clone_spawns_nothing() {
     static CLONES_LEFT: AtomicUsize = AtomicUsize::new(usize::MAX);
     #[derive(Component)]

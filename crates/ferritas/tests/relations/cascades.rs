@@ -98,6 +98,7 @@ fn a_walk_over_a_batch_skips_those_who_die_on_the_way() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_cascade_is_completed_although_a_handler_panics() {
     let (mut game, root, [first, _]) = family();
     let follower = game.spawn(MemberOf(vec![root]));
@@ -107,6 +108,7 @@ fn a_cascade_is_completed_although_a_handler_panics() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_value_that_cannot_be_unlinked_is_removed() {
     #[derive(Component, Clone)]
     #[component(relation(on_target_destroyed = unlink))]

@@ -56,6 +56,7 @@ fn a_parent_that_does_not_match_passes_on_the_value_it_has_if_any() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_long_chain_is_built_walked_and_destroyed_on_a_small_stack() {
     const LINKS: usize = 50_000;
     let work = || {

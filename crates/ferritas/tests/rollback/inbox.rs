@@ -121,6 +121,7 @@ fn every_kind_of_edit_has_the_same_effect_from_outside_from_a_system_after_a_res
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn what_other_threads_and_callbacks_queue_is_no_state_and_a_restore_keeps_it() {
     let mut game = Context::<Game>::new();
     let before = game.snapshot();
@@ -137,6 +138,7 @@ fn what_other_threads_and_callbacks_queue_is_no_state_and_a_restore_keeps_it() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn edits_of_systems_and_of_others_run_in_the_order_queued() {
     let mut game = Context::<Game>::new();
     in_tick(&mut game, |inbox| {
@@ -169,6 +171,7 @@ fn a_closure_that_a_system_has_queued_runs_but_a_restore_and_a_save_say_that_the
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn after_a_tick_that_panicked_edits_come_from_outside_again() {
     let mut game = Context::<Game>::new();
     let tick = std::panic::AssertUnwindSafe(|| in_tick(&mut game, |_| panic!("a system fails")));

@@ -146,6 +146,7 @@ fn an_input_of_another_type_is_an_error_that_names_its_frame() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_file_holds_each_frame_as_soon_as_it_is_recorded() {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), start());
     let path = folder.path().join("walk.replay");

@@ -171,6 +171,7 @@ fn a_cleanup_system_is_named_with_its_phase() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_system_that_panics_leaves_the_others_running() {
     let (mut world, mut armed) = (World::default(), true);
     let mut systems = feature()

@@ -83,7 +83,8 @@ fn single() -> impl Strategy<Value = f32> {
 
 /// `wide` adds 128-bit integers, which serde cannot buffer.
 fn values(wide: bool) -> BoxedStrategy<Any> {
-    let text = || prop_oneof![".{0,40}", r"\$(float|some|map)|1|inf"];
+    let reserved = || proptest::sample::select(&["$float", "$some", "$map", "1", "inf"]).prop_map(String::from);
+    let text = move || prop_oneof![vec(any::<char>(), 0..=40).prop_map(String::from_iter), reserved()];
     let leaves = prop_oneof![
         Just(Any::Nothing),
         any::<(i8, i16, i32, i64)>().prop_map(|(a, b, c, d)| Any::Signed(a, b, c, d)),
@@ -146,7 +147,7 @@ proptest! {
     #[test]
     fn every_value_of_serdes_data_model_comes_back(value in values(true)) {
         for format in FORMATS {
-            prop_assert_eq!(format!("{:?}", plain(value.clone(), format)?), format!("{value:?}"));
+            prop_assert_eq!(format!("{:?}", plain(value.clone(), format).unwrap()), format!("{value:?}"));
         }
     }
 
@@ -155,7 +156,7 @@ proptest! {
         let flat = [("flat".into(), value.clone())].into();
         let value = Buffered { untagged: Untagged::Other(value.clone()), tagged: Tagged::Only { value }, flat };
         for format in FORMATS {
-            prop_assert_eq!(format!("{:?}", buffered(value.clone(), format)?), format!("{value:?}"));
+            prop_assert_eq!(format!("{:?}", buffered(value.clone(), format).unwrap()), format!("{value:?}"));
         }
     }
 }

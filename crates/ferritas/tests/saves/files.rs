@@ -9,6 +9,7 @@ use ferritas::save::{ErrorKind, Format, Options};
 use crate::support::*;
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn the_name_decides_the_format_of_a_save_and_the_content_that_of_a_load() {
     let (folder, (world, _wounds)) = (tempfile::tempdir().unwrap(), sample());
     for (name, format) in [("a.json", Format::Json), ("A.JSON", Format::Json), ("json", Format::Binary)] {
@@ -26,6 +27,7 @@ fn the_name_decides_the_format_of_a_save_and_the_content_that_of_a_load() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_failed_save_leaves_the_old_file_and_no_other() {
     let (folder, mut game) = (tempfile::tempdir().unwrap(), Context::<Game>::new());
     let path = folder.path().join("game.json");
@@ -37,6 +39,7 @@ fn a_failed_save_leaves_the_old_file_and_no_other() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_missing_file_or_folder_is_an_io_error_that_names_the_path() {
     let (folder, mut game) = (tempfile::tempdir().unwrap(), Context::<Game>::new());
     let path = folder.path().join("absent").join("game.sav");
@@ -47,6 +50,7 @@ fn a_missing_file_or_folder_is_an_io_error_that_names_the_path() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_save_replaces_neither_a_folder_nor_a_read_only_file() {
     let (folder, game) = (tempfile::tempdir().unwrap(), Context::<Game>::new());
     assert_error(&game.save(&folder).unwrap_err(), ErrorKind::Io, &["not a file"]);
@@ -61,6 +65,7 @@ fn a_save_replaces_neither_a_folder_nor_a_read_only_file() {
 
 #[cfg(unix)]
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_save_never_writes_into_the_old_file_and_keeps_its_links_and_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let (folder, game) = (tempfile::tempdir().unwrap(), Context::<Game>::new());
@@ -78,6 +83,7 @@ fn a_save_never_writes_into_the_old_file_and_keeps_its_links_and_permissions() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_save_leaves_the_random_numbers_of_the_game_alone() {
     let folder = tempfile::tempdir().unwrap();
     fastrand::seed(7);
@@ -88,6 +94,7 @@ fn a_save_leaves_the_random_numbers_of_the_game_alone() {
 /// Only root can give a file away. For others it stays their own, before and after.
 #[cfg(unix)]
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_save_keeps_the_owner_of_the_old_file() {
     use std::os::unix::fs::{MetadataExt, chown};
     let folder = tempfile::tempdir().unwrap();
@@ -103,6 +110,7 @@ fn a_save_keeps_the_owner_of_the_old_file() {
 /// The system kills a process that writes past its limit of file size.
 #[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_save_that_is_killed_while_it_writes_leaves_the_old_file_and_no_other() {
     use std::os::unix::process::ExitStatusExt;
     const VICTIM: &str = "FERRITAS_KILLED_SAVE";
@@ -128,6 +136,7 @@ fn a_writer_that_fails_is_an_io_error() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn the_limit_of_size_is_the_same_for_saving_and_loading() {
     let (folder, (mut world, _wounds)) = (tempfile::tempdir().unwrap(), sample());
     let (path, size) = (folder.path().join("game.sav"), saved(&world, Format::Binary).len() as u64);

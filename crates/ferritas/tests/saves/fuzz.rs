@@ -149,6 +149,7 @@ fn try_one(file: &[u8], options: Options) -> bool {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_mutated_save_gives_a_working_world_or_an_error_and_no_change() {
     let mut simulation = Simulation::new(false);
     let (world, _wounds) = sample();

@@ -196,6 +196,7 @@ struct Menu {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_preview_has_the_version_and_the_header_which_a_load_passes_over() {
     let (folder, menu) = (tempfile::tempdir().unwrap(), Menu { chapter: "Zoë".into(), best_time: f32::INFINITY });
     let (options, mut game) = (Options::new().version(2).header(&menu), Context::<Game>::new());
@@ -221,6 +222,7 @@ fn a_preview_needs_only_the_start_of_a_binary_save() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_header_has_at_most_one_mebibyte() {
     let (folder, game) = (tempfile::tempdir().unwrap(), Context::<Game>::new());
     let (path, largest) = (folder.path().join("slot.sav"), "x".repeat((1 << 20) - 5));

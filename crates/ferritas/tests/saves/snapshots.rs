@@ -172,6 +172,7 @@ struct Shop {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_clone_that_panics_in_a_restore_changes_nothing_and_leaks_nothing() {
     let (mut shop, breaks) = (Shop::default(), Arc::new(AtomicBool::new(false)));
     shop.shelf.spawn(Brittle(Arc::default()));
@@ -190,6 +191,7 @@ fn a_clone_that_panics_in_a_restore_changes_nothing_and_leaks_nothing() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_kept_value_whose_clone_panics_in_a_restore_changes_nothing() {
     let (mut shelf, breaks) = (Context::<Shelf>::new(), Arc::new(AtomicBool::new(false)));
     let mut sold = Collector::new(&mut shelf, Matcher::all_of::<Brittle>().left().keep::<Brittle>());
@@ -221,6 +223,7 @@ struct Stall {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_state_field_whose_clone_panics_leaves_the_contexts_as_they_were() {
     let mut stall = Stall { game: Context::new(), vase: Brittle(Arc::default()) };
     let snapshot = stall.snapshot();
@@ -231,6 +234,7 @@ fn a_state_field_whose_clone_panics_leaves_the_contexts_as_they_were() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_snapshot_that_a_panic_left_half_taken_is_refused() {
     let mut shop = Shop::default();
     let mut snapshot = shop.snapshot();

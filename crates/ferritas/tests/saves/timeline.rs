@@ -137,6 +137,7 @@ fn two_frames_are_compared_without_touching_the_world() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn any_held_frame_can_be_saved() {
     let (folder, options) = (tempfile::tempdir().unwrap(), ferritas::save::Options::new());
     let ((_world, mut timeline), path) = (counting(|timeline| timeline, 3), folder.path().join("frame.json"));
@@ -209,6 +210,7 @@ impl Shop {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_clone_that_panics_leaves_a_restore_a_seek_and_a_commit_undone() {
     for in_field in [false, true] {
         let (mut shop, vase) = (Shop::default(), Fragile::default());

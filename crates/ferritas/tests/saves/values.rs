@@ -171,6 +171,7 @@ fn a_value_saves_and_loads_up_to_100_levels_deep_even_where_a_collector_keeps_it
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn the_deepest_value_with_the_longest_escapes_comes_back_within_a_small_stack() {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     struct Rooms(Option<BTreeMap<Option<u8>, Rooms>>);
@@ -183,6 +184,7 @@ fn the_deepest_value_with_the_longest_escapes_comes_back_within_a_small_stack() 
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_value_that_is_30_000_levels_deep_is_refused_within_a_small_stack() {
     #[derive(Component, Clone, Serialize, Deserialize)]
     struct Bare(Option<Box<Bare>>);

@@ -205,6 +205,7 @@ fn play(seed: u64, staged: bool) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_stage_on_any_number_of_threads_does_what_ordinary_systems_do_one_by_one() {
     let seeds = std::env::var("FERRITAS_STAGES").map_or(60, |count| count.parse().unwrap());
     let expected: Vec<_> = (0..seeds).map(|seed| play(seed, false)).collect();

@@ -10,6 +10,7 @@ fn heat_sum(game: &Context<Game>) -> u32 {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_sum_of_floats_has_the_same_bits_on_any_number_of_threads_and_without_the_feature() {
     let mut game = Context::<Game>::new();
     let heats: Vec<_> = (0..64 * 37).map(|number| 1.0 / (number + 1) as f32).collect();
@@ -33,6 +34,7 @@ fn a_reduction_does_not_depend_on_how_large_the_world_is_or_once_was() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_reduction_keeps_the_order_of_the_items_also_of_an_iterator_that_has_begun() {
     let world = populated(3000);
     let expected: Vec<_> = world.game.read::<(Entity<Game>, &Heat)>().map(|(entity, _)| entity).skip(5).collect();
@@ -56,6 +58,7 @@ fn a_reduction_of_nothing_is_its_initial_value() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn queued_edits_give_the_handles_and_batches_of_a_loop_on_one_thread() {
     let play = |threads: Option<usize>| {
         let game = &mut populated(3000).game;

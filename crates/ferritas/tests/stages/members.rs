@@ -63,6 +63,7 @@ fn a_query_asks_declared_and_computed_indices() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_spatial_search_sees_the_writes_of_a_member_that_has_run_but_is_not_announced_yet() {
     let mut world = World::default();
     let ship = world.game.spawn(Position(0));
@@ -87,6 +88,7 @@ fn queued_edits_wait_for_the_end_of_the_stage() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_reader_of_messages_gets_those_of_earlier_members_at_once_and_those_of_later_ones_in_the_next_frame() {
     let mut world = World::default();
     let [early, late] = [(); 2].map(|()| world.game.create());

@@ -6,6 +6,7 @@ use ferritas::stage::{Commands, Query, Sender, named};
 use crate::support::*;
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn after_panics_the_other_members_have_run_the_writes_are_announced_and_the_first_panic_goes_on() {
     let stumble = |mut bodies: Query<Game, (Entity<Game>, &mut Position)>,
                    mut hits: Sender<Entity<Game>>,
@@ -36,6 +37,7 @@ fn after_panics_the_other_members_have_run_the_writes_are_announced_and_the_firs
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_panic_in_a_handler_keeps_no_other_write_from_being_announced() {
     let mut world = populated(2);
     let group = world.game.group(Matcher::all_of::<Position>());
@@ -50,6 +52,7 @@ fn a_panic_in_a_handler_keeps_no_other_write_from_being_announced() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_refused_edit_names_its_member_and_ends_only_that_members_queue() {
     let mut world = World::default();
     let hero = world.game.spawn(Position(0));
@@ -68,6 +71,7 @@ fn a_refused_edit_names_its_member_and_ends_only_that_members_queue() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_parallel_loop_that_panics_queues_nothing() {
     let mut world = populated(1000);
     let cull = |mut bodies: Query<Game, (Entity<Game>, &Position)>, mut commands: Commands<Game>, wind: &Wind| {

@@ -120,6 +120,7 @@ mod threads {
     use super::*;
 
     #[test]
+    #[cfg_attr(target_family = "wasm", ignore)]
     fn members_of_one_wave_are_running_at_the_same_time() {
         let (meeting, met) = (Arc::new(Barrier::new(2)), Log::default());
         let meet = || {
@@ -149,6 +150,7 @@ mod threads {
     }
 
     #[test]
+    #[cfg_attr(target_family = "wasm", ignore)]
     fn a_stage_turns_to_threads_once_its_members_have_taken_long_enough() {
         let (work, has_threads) = (Duration::from_millis(1), rayon::current_num_threads() > 1);
         assert_eq!(pool_use(work, work), [false, false, has_threads, has_threads]);

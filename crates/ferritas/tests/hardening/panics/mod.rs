@@ -66,6 +66,7 @@ const KEYED: &[&str] = &["hash", "eq", "clone", "handler", "queued edit", "key f
 const OBSERVED: &[&str] = &["drop", "clone", "handler", "queued edit"];
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn spawning_survives_any_panic() {
     let bundle = |id| (Heap::of(7), Bulky::of(7), Ghost::of(0), Team::of(1), Id::of(id), View::of(7));
     inject(KEYED, |scene| _ = scene.game.spawn(bundle(7)));
@@ -74,6 +75,7 @@ fn spawning_survives_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn building_survives_any_panic() {
     inject(KEYED, |scene| {
         scene.game.build().with(Heap::of(6)).with(Team::of(1)).with(Id::of(7)).with(Heap::of(7)).spawn();
@@ -82,6 +84,7 @@ fn building_survives_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn spawning_a_batch_survives_any_panic() {
     let numbers = |numbers: [u32; 2]| numbers.into_iter().inspect(|_| trip("iterator"));
     let keyed = |number| (Heap::of(number), Id::of(number));
@@ -94,6 +97,7 @@ fn spawning_a_batch_survives_any_panic() {
 const LIVELY: [Kind; 7] = [Kind::Heap, Kind::Bulky, Kind::Ghost, Kind::Team, Kind::Id, Kind::Boss, Kind::View];
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn adding_and_replacing_survive_any_panic() {
     for kind in LIVELY {
         inject(&[], |scene| _ = Edit::Add(kind, 7).apply(&mut scene.game, scene.empty));
@@ -108,6 +112,7 @@ fn adding_and_replacing_survive_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn modifying_and_swapping_survive_any_panic() {
     for kind in [Kind::Small, Kind::Heap, Kind::Team, Kind::Id, Kind::Cell, Kind::Boss] {
         inject(&["modify closure"], |scene| Edit::Modify(kind, 7).apply(&mut scene.game, scene.hero).unwrap());
@@ -118,6 +123,7 @@ fn modifying_and_swapping_survive_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn removing_and_taking_survive_any_panic() {
     for kind in LIVELY {
         inject(&["drop", "handler"], |scene| (kind.calls().remove)(&mut scene.game, scene.hero).unwrap());
@@ -128,6 +134,7 @@ fn removing_and_taking_survive_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn copying_survives_any_panic() {
     inject(OBSERVED, |scene| _ = scene.game.copy_of(scene.hero).except::<(Id, Boss)>().spawn());
     inject(OBSERVED, |scene| scene.game.copy_of(scene.hero).except::<(Id, Boss)>().overwrite().to(scene.twins[0]));
@@ -135,6 +142,7 @@ fn copying_survives_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_destroy_is_carried_through_whatever_panics() {
     let sites = inject_and_check(&|scene| scene.game.destroy(scene.hero), &|scene, _| {
         assert!(!scene.game.contains(scene.hero));
@@ -143,12 +151,14 @@ fn a_destroy_is_carried_through_whatever_panics() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_reset_is_carried_through_whatever_panics() {
     let sites = inject_and_check(&|scene| scene.game.reset(), &|scene, _| assert!(scene.game.is_empty()));
     assert!(sites.contains("drop") && sites.contains("handler"), "only {sites:?} ran");
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_walk_survives_any_panic() {
     inject(&["walk closure", "drop", "handler"], |scene| {
         scene.game.walk(&Matcher::all_of::<Heap>(), |game, entity| {
@@ -164,6 +174,7 @@ fn overwrite(part: &mut impl Part) {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_query_survives_any_panic() {
     const QUERIED: &[&str] = &["query closure", "clone", "handler", "queued edit"];
     inject(QUERIED, |scene| scene.game.query::<&mut Heap>().for_each(overwrite));
@@ -179,6 +190,7 @@ fn a_query_survives_any_panic() {
 
 #[test]
 #[cfg(feature = "parallel")]
+#[cfg_attr(panic = "abort", ignore)]
 fn the_writes_before_a_panic_on_another_thread_are_noticed() {
     let mut scene = Scene::new(2);
     let before = state(&scene.game);
@@ -194,6 +206,7 @@ fn the_writes_before_a_panic_on_another_thread_are_noticed() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn draining_clearing_and_dropping_collectors_survive_any_panic() {
     inject(&["filter", "drop"], |scene| {
         for collector in &mut scene.collectors {
@@ -210,6 +223,7 @@ fn draining_clearing_and_dropping_collectors_survive_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn unsubscribing_and_releasing_survive_any_panic() {
     inject(&["drop"], |scene| {
         scene.subscriptions.iter().for_each(|subscription| subscription.unsubscribe());
@@ -223,12 +237,14 @@ fn unsubscribing_and_releasing_survive_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn adding_an_index_and_looking_up_survive_any_panic() {
     inject(&["key function", "hash", "eq"], |scene| scene.index = Some(add_index(&mut scene.game)));
     inject(&["hash", "eq"], |scene| assert_eq!(scene.game.entity_with::<Id>(&Label::new(5)), Some(scene.hero)));
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_frame_survives_any_panic() {
     inject(&["system", "inbox edit", "listener", "drop"], |scene| {
         let Scene { game, twins: [first, second], .. } = scene;
@@ -246,6 +262,7 @@ fn a_frame_survives_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_snapshot_that_a_panic_interrupts_is_refused_until_it_is_taken_again() {
     inject(&["clone"], |scene| drop(scene.game.snapshot()));
     let sites = inject_and_check(&|scene| scene.game.snapshot_into(&mut scene.earlier), &|scene, _| {
@@ -257,6 +274,7 @@ fn a_snapshot_that_a_panic_interrupts_is_refused_until_it_is_taken_again() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_restore_that_panics_is_made_wholly_or_not_at_all() {
     let untouched = state(&Scene::new(0).game);
     let sites = inject_and_check(&|scene| scene.game.restore(&scene.earlier), &|scene, site| {
@@ -268,6 +286,7 @@ fn a_restore_that_panics_is_made_wholly_or_not_at_all() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_restore_that_reuses_the_memory_of_another_survives_any_panic() {
     inject(&["clone", "drop"], |scene| {
         (0..2).for_each(|_| scene.game.restore(&scene.earlier));
@@ -276,6 +295,7 @@ fn a_restore_that_reuses_the_memory_of_another_survives_any_panic() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn dropping_a_context_drops_every_value_although_one_panics() {
     let drops = (0..).take_while(|&calls| {
         let scene = Scene::new(2);
