@@ -147,7 +147,7 @@ impl Bench<'_> {
         if options.json {
             println!("{}", results.to_json());
         } else if !options.check {
-            print!("{}", report::Table::new(&results, specs).to_text());
+            print!("{}", report::Table::full(&results, specs).to_text());
         }
         Ok(())
     }

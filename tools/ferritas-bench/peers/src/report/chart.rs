@@ -4,11 +4,10 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 
-use super::{OURS, Results, spec_of, speed_up};
-use crate::Spec;
+use super::{OURS, Results, speed_up};
 
 const WIDTH: f64 = 820.0;
-const PLOT_LEFT: f64 = 190.0;
+const PLOT_LEFT: f64 = 230.0;
 const PLOT_RIGHT: f64 = 730.0;
 const PLOT_TOP: f64 = 76.0;
 const ROW_HEIGHT: f64 = 20.0;
@@ -19,15 +18,15 @@ const STYLE: &str = "text{font:13px sans-serif;fill:#1f2328}.paper{fill:#fff}.gr
 .ink{stroke:#1f2328;stroke-width:2}.win{fill:#2f7fd1}.loss{fill:#d9730d}\
 @media(prefers-color-scheme:dark){text{fill:#e6edf3}.paper{fill:#0d1117}.grid{stroke:#30363d}.ink{stroke:#e6edf3}}";
 
-pub(super) fn draw(results: &Results, specs: &[Spec]) -> Result<String> {
+pub(super) fn draw(results: &Results) -> Result<String> {
     let bars: Vec<_> = results
         .0
         .iter()
-        .filter_map(|(name, row)| Some((name, speed_up(row, OURS)?, spec_of(specs, name).map(|spec| spec.target))))
+        .filter_map(|(name, row)| Some((name, speed_up(row, OURS)?)))
         .collect();
     ensure!(!bars.is_empty(), "there is nothing to chart: no row has both {OURS} and a peer or baseline");
 
-    let ratios = bars.iter().flat_map(|&(_, ratio, target)| [ratio, target.unwrap_or(1.0)]);
+    let ratios = bars.iter().map(|&(_, ratio)| ratio);
     let (least, most) = ratios.fold((0.5_f64, 2.0_f64), |(least, most), ratio| (least.min(ratio), most.max(ratio)));
     let (low, high) = (least.log2().floor(), most.log2().ceil());
     let x = |ratio: f64| PLOT_LEFT + (ratio.log2() - low) / (high - low) * (PLOT_RIGHT - PLOT_LEFT);
@@ -42,23 +41,20 @@ pub(super) fn draw(results: &Results, specs: &[Spec]) -> Result<String> {
     writeln!(svg, "<title>Speed-up of {OURS} on each workload</title><style>{STYLE}</style>")?;
     writeln!(svg, r#"<rect class="paper" width="{WIDTH}" height="{height}"/>"#)?;
     svg += &text(12.0, 22.0, "start", "Speed-up of ferritas over the fastest peer or the baseline (log scale)");
-    svg += &text(12.0, 42.0, "start", "Left of 1× is a loss, right of it a win. A tick marks the target.");
+    svg += &text(12.0, 42.0, "start", "Left of 1× is a loss, right of it a win.");
     for power in low as i32..=high as i32 {
         let ratio = 2.0_f64.powi(power);
         let label = if power < 0 { format!("1/{}×", ratio.recip()) } else { format!("{ratio}×") };
         svg += &text(x(ratio), PLOT_TOP - 8.0, "middle", &label);
         svg += &upright(if power == 0 { "ink" } else { "grid" }, x(ratio), PLOT_TOP, bottom);
     }
-    for (row, (name, ratio, target)) in bars.into_iter().enumerate() {
+    for (row, (name, ratio)) in bars.into_iter().enumerate() {
         let top = PLOT_TOP + ROW_HEIGHT * row as f64;
         let class = if ratio < 1.0 { "loss" } else { "win" };
         let (left, width) = (x(ratio.min(1.0)), (x(ratio) - x(1.0)).abs());
         writeln!(svg, r#"<rect class="{class}" x="{left:.1}" y="{}" width="{width:.1}" height="12"/>"#, top + 4.0)?;
         svg += &text(PLOT_LEFT - 14.0, top + 14.0, "end", name);
         svg += &text(WIDTH - 16.0, top + 14.0, "end", &format!("{ratio:.2}×"));
-        if let Some(target) = target {
-            svg += &upright("ink", x(target), top + 2.0, top + ROW_HEIGHT - 2.0);
-        }
     }
     Ok(svg + "</svg>\n")
 }

@@ -70,11 +70,15 @@ impl Results {
     }
 }
 
-/// The row's baseline, or else its fastest peer, divided by `library`.
-fn speed_up(row: &Row, library: &str) -> Option<f64> {
+/// The row's baseline, or else its fastest peer.
+fn rival(row: &Row) -> Option<(&str, f64)> {
     let peers = row.iter().filter(|(name, _)| ![OURS, PORTABLE].contains(&name.as_str()));
-    let rival = row.get(BASELINE).copied().or_else(|| peers.map(|(_, &figure)| figure).reduce(f64::min))?;
-    Some(rival / row.get(library)?)
+    let (name, &figure) = row.get_key_value(BASELINE).or_else(|| peers.min_by(|left, right| left.1.total_cmp(right.1)))?;
+    Some((name, figure))
+}
+
+fn speed_up(row: &Row, library: &str) -> Option<f64> {
+    Some(rival(row)?.1 / row.get(library)?)
 }
 
 fn spec_of<'a>(specs: &'a [Spec], workload: &str) -> Option<&'a Spec> {
@@ -89,9 +93,9 @@ pub(crate) fn publish(files: &[PathBuf], specs: &[Spec], svg: Option<&Path>, mar
     let write =
         |file: &Path, text: String| fs::write(file, text).with_context(|| format!("cannot write {}", file.display()));
     if let Some(file) = svg {
-        write(file, chart::draw(&results, specs)?)?;
+        write(file, chart::draw(&results)?)?;
     }
-    let table = Table::new(&results, specs).to_markdown();
+    let table = Table::summary(&results, specs).to_markdown();
     match markdown {
         Some(file) => write(file, table)?,
         None => print!("{table}"),
@@ -132,7 +136,7 @@ mod tests {
     #[test]
     fn a_row_misses_its_target_if_either_path_does() {
         let spec = Spec { portable_target: Some(0.8), ..Spec::new("move", "move", 1, 1, 2.0) };
-        let met = |row| Table::new(&results(row), &[spec]).to_text().ends_with("yes\n");
+        let met = |row| Table::full(&results(row), &[spec]).to_text().ends_with("yes\n");
         assert!(met(r#""ferritas": 1, "ferritas_portable": 2, "a": 2"#));
         assert!(!met(r#""ferritas": 1.1, "ferritas_portable": 2, "a": 2"#));
         assert!(!met(r#""ferritas": 1, "ferritas_portable": 3, "a": 2"#));

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{OURS, PORTABLE, Results, Row, spec_of, speed_up};
+use super::{OURS, PORTABLE, Results, Row, rival, spec_of, speed_up};
 use crate::{Measure, Spec};
 
 pub(crate) struct Table {
@@ -11,30 +11,50 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// Columns with nothing in them are left out.
-    pub fn new(results: &Results, specs: &[Spec]) -> Self {
-        let mut columns = Vec::new();
-        let mut column = |heading: &str, cell: &dyn Fn(&str, &Row) -> Option<String>| {
-            let cells: Vec<_> = results.0.iter().map(|(workload, row)| cell(workload, row)).collect();
-            if cells.iter().any(Option::is_some) {
-                let cells = cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".to_owned()));
-                columns.push([heading.to_owned()].into_iter().chain(cells).collect());
-            }
-        };
-        column("workload", &|workload, _| Some(workload.to_owned()));
-        column("unit", &|workload, _| Some(unit(spec_of(specs, workload))));
+    /// Every figure, and whether each row meets its target.
+    pub fn full(results: &Results, specs: &[Spec]) -> Self {
+        let mut table = Self::of_workloads(results, specs);
         let others = results.0.values().flat_map(Row::keys).map(String::as_str);
         for library in [OURS, PORTABLE].into_iter().chain(others).collect::<IndexSet<_>>() {
-            column(library, &|_, row| row.get(library).copied().map(three_digits));
+            table.add(results, library, |_, row| row.get(library).copied().map(three_digits));
         }
-        for (heading, library) in [("speed-up", OURS), ("portable", PORTABLE)] {
-            column(heading, &|_, row| Some(format!("{:.2}", speed_up(row, library)?)));
-        }
-        column("target", &|workload, _| spec_of(specs, workload).map(target));
-        column("met", &|workload, row| {
+        table.add_speed_ups(results);
+        table.add(results, "target", |workload, _| spec_of(specs, workload).map(target));
+        table.add(results, "met", |workload, row| {
             Some(if is_met(spec_of(specs, workload)?, row)? { "yes" } else { "NO" }.to_owned())
         });
-        Self { columns }
+        table
+    }
+
+    /// What the manual shows: ferritas beside its best rival.
+    pub fn summary(results: &Results, specs: &[Spec]) -> Self {
+        let mut table = Self::of_workloads(results, specs);
+        table.add(results, OURS, |_, row| row.get(OURS).copied().map(three_digits));
+        table.add(results, "against", |_, row| rival(row).map(|(name, figure)| format!("{name} {}", three_digits(figure))));
+        table.add_speed_ups(results);
+        table
+    }
+
+    fn of_workloads(results: &Results, specs: &[Spec]) -> Self {
+        let mut table = Self { columns: Vec::new() };
+        table.add(results, "workload", |workload, _| Some(workload.to_owned()));
+        table.add(results, "unit", |workload, _| Some(unit(spec_of(specs, workload))));
+        table
+    }
+
+    fn add_speed_ups(&mut self, results: &Results) {
+        for (heading, library) in [("speed-up", OURS), ("portable", PORTABLE)] {
+            self.add(results, heading, |_, row| Some(format!("{:.2}", speed_up(row, library)?)));
+        }
+    }
+
+    /// Adds a column, unless it would have nothing in it.
+    fn add(&mut self, results: &Results, heading: &str, cell: impl Fn(&str, &Row) -> Option<String>) {
+        let cells: Vec<_> = results.0.iter().map(|(workload, row)| cell(workload, row)).collect();
+        if cells.iter().any(Option::is_some) {
+            let cells = cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".to_owned()));
+            self.columns.push([heading.to_owned()].into_iter().chain(cells).collect());
+        }
     }
 
     pub fn to_text(&self) -> String {
