@@ -52,11 +52,11 @@ impl Options {
 
     pub(crate) fn listen(self) -> io::Result<Server> {
         let server = Server::start(self.address, self.hosts).map_err(|error| {
-            let cure = match error.kind() {
+            let fix = match error.kind() {
                 io::ErrorKind::AddrInUse => " Stop the program that has the port, or use port 0 for a free one.",
                 _ => "",
             };
-            io::Error::new(error.kind(), format!("cannot start the inspector on {}: {error}.{cure}", self.address))
+            io::Error::new(error.kind(), format!("cannot start the inspector on {}: {error}.{fix}", self.address))
         })?;
         if !self.silent {
             // A game without a console should run all the same.

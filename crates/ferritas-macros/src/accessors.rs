@@ -82,8 +82,8 @@ impl Accessors<'_> {
             }
             None => return Some(Ident::new_raw(name, Span::call_site().located_at(self.span))),
         };
-        let cure = "choose another with `#[component(accessor = \"…\")]`, or use `no_accessors`";
-        self.errors.at(self.span, format!("{why}; {cure}"));
+        let fix = "choose another with `#[component(accessor = \"…\")]`, or use `no_accessors`";
+        self.errors.at(self.span, format!("{why}; {fix}"));
         None
     }
 

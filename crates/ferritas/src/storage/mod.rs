@@ -57,6 +57,7 @@ pub struct Storage {
     columns: Box<[Column]>,
     usage: Usage,
     /// Whether queries take the path compiled for AVX2. Only true if the processor has it.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     avx2: bool,
     schema: RawSchema,
 }
@@ -83,6 +84,7 @@ impl Storage {
         self.avx2 = allowed && has_avx2();
     }
 
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(crate) fn avx2(&self) -> bool {
         self.avx2
