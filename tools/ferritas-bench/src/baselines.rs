@@ -27,9 +27,9 @@ impl Workload for Row {
 
 pub fn all() -> [Box<dyn Workload>; 5] {
     [
-        Row(Spec::new("wide_context", "entity", 10_000, 10, 0.77), wide_context),
+        Row(Spec::new("wide_context", "entity", 10_000, 10, 0.8), wide_context),
         Row(Spec::new("parallel", "move", 1_000_000, 2, 1.7), parallel),
-        Row(Spec::new("snapshot", "entity", 100_000, 10, 0.5), snapshot),
+        Row(Spec::new("snapshot", "entity", 100_000, 10, 0.75), snapshot),
         Row(Spec::new("checksum", "entity", 100_000, 10, 0.15), whole_state::checksum),
         Row(Spec::new("save_load", "entity", 10_000, 4, 0.33), whole_state::save_load),
     ]

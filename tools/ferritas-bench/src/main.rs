@@ -27,16 +27,13 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 fn main() -> ExitCode {
     let ours = [false, true].map(|portable| Box::new(Ferritas { portable }) as Box<dyn Library>);
     let libraries: Vec<_> = ours.into_iter().chain(libraries::all()).collect();
-    let groups = [
-        workloads::all(),
-        baselines::all(),
-        frames::all(),
-        rewind::all(),
-        trees::all(),
-        prefabs::all(),
-        places::all(),
-        size::all(),
-    ];
-    let workloads: Vec<_> = groups.into_iter().flatten().collect();
+    let mut workloads = workloads::all();
+    workloads.extend(baselines::all());
+    workloads.extend(frames::all());
+    workloads.extend(rewind::all());
+    workloads.extend(size::all());
+    workloads.extend(trees::all());
+    workloads.extend(prefabs::all());
+    workloads.extend(places::all());
     cli::main(&workloads, &libraries)
 }

@@ -55,6 +55,11 @@ fn main() {
         battle::verify(other.replay);
     }
     let last = |played: &Played| played.checksums[played.checksums.len() - 1];
-    streams::report(&format!("{}: battle {:016x}, floats {:016x}", std::env::consts::ARCH, last(&battle), last(&orbits)));
+    streams::report(&format!(
+        "{}: battle {:016x}, floats {:016x}",
+        std::env::consts::ARCH,
+        last(&battle),
+        last(&orbits)
+    ));
     streams::write(&rmp_serde::to_vec(&Record { replay, battle, orbits }).expect("a record is plain data"));
 }

@@ -44,11 +44,14 @@ fn fly(mut bodies: Query<Space, (&mut Position, &Velocity)>) {
 }
 
 fn age(mut bodies: Query<Space, &mut Extremes>) {
-    bodies.for_each(|it| *it = Extremes { fading: it.fading / 37.0, growing: it.growing * 37.0, product: it.fading * it.growing });
+    bodies.for_each(|it| {
+        *it = Extremes { fading: it.fading / 37.0, growing: it.growing * 37.0, product: it.fading * it.growing }
+    });
 }
 
 fn measure(bodies: Query<Space, &Velocity>, energy: &mut Energy) {
-    energy.0 = bodies.iter().par_fold(|| 0.0, |sum, velocity| sum + f64::from(square(velocity.0)), |left, right| left + right);
+    energy.0 =
+        bodies.iter().par_fold(|| 0.0, |sum, velocity| sum + f64::from(square(velocity.0)), |left, right| left + right);
 }
 
 /// Pulls each body towards its nearest neighbour.

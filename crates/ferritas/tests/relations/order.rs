@@ -109,7 +109,8 @@ fn the_timeline_brings_back_the_order_in_both_directions() {
     {
         timeline = timeline.with_checksums();
     }
-    let edits: [&dyn Fn(&mut Context<Game>); 4] = [
+    type Edit<'a> = &'a dyn Fn(&mut Context<Game>);
+    let edits: [Edit; 4] = [
         &|game| ChildOf::move_before(game, root, c, Some(a)),
         &|game| game.replace(a, ChildOf(b)),
         &|game| [c, a].into_iter().for_each(|member| game.add(member, MemberOf(vec![b, root]))),

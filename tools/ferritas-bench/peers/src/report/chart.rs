@@ -19,11 +19,7 @@ const STYLE: &str = "text{font:13px sans-serif;fill:#1f2328}.paper{fill:#fff}.gr
 @media(prefers-color-scheme:dark){text{fill:#e6edf3}.paper{fill:#0d1117}.grid{stroke:#30363d}.ink{stroke:#e6edf3}}";
 
 pub(super) fn draw(results: &Results) -> Result<String> {
-    let bars: Vec<_> = results
-        .0
-        .iter()
-        .filter_map(|(name, row)| Some((name, speed_up(row, OURS)?)))
-        .collect();
+    let bars: Vec<_> = results.0.iter().filter_map(|(name, row)| Some((name, speed_up(row, OURS)?))).collect();
     ensure!(!bars.is_empty(), "there is nothing to chart: no row has both {OURS} and a peer or baseline");
 
     let ratios = bars.iter().map(|&(_, ratio)| ratio);

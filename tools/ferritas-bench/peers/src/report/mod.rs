@@ -73,7 +73,8 @@ impl Results {
 /// The row's baseline, or else its fastest peer.
 fn rival(row: &Row) -> Option<(&str, f64)> {
     let peers = row.iter().filter(|(name, _)| ![OURS, PORTABLE].contains(&name.as_str()));
-    let (name, &figure) = row.get_key_value(BASELINE).or_else(|| peers.min_by(|left, right| left.1.total_cmp(right.1)))?;
+    let (name, &figure) =
+        row.get_key_value(BASELINE).or_else(|| peers.min_by(|left, right| left.1.total_cmp(right.1)))?;
     Some((name, figure))
 }
 

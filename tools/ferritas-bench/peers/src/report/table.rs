@@ -30,7 +30,9 @@ impl Table {
     pub fn summary(results: &Results, specs: &[Spec]) -> Self {
         let mut table = Self::of_workloads(results, specs);
         table.add(results, OURS, |_, row| row.get(OURS).copied().map(three_digits));
-        table.add(results, "against", |_, row| rival(row).map(|(name, figure)| format!("{name} {}", three_digits(figure))));
+        table.add(results, "against", |_, row| {
+            rival(row).map(|(name, figure)| format!("{name} {}", three_digits(figure)))
+        });
         table.add_speed_ups(results);
         table
     }
