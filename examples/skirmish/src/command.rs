@@ -114,8 +114,11 @@ impl Options {
             return Err("cannot open a window, since DISPLAY is not set. Use --headless to play without one.".into());
         }
         let mut inspector = self.inspect.then(Inspector::start).transpose()?;
-        let may_step = move |Battle { systems, world, .. }: &mut Battle| {
-            inspector.as_mut().is_none_or(|inspector| inspector.poll(systems, world))
+        if let Some(inspector) = &mut inspector {
+            inspector.set_prefabs(&battle.world.prefabs);
+        }
+        let may_step = move |Battle { systems, world, timeline, .. }: &mut Battle| {
+            inspector.as_mut().is_none_or(|inspector| inspector.poll_with_timeline(systems, world, timeline))
         };
         if has_window {
             // On some systems the call never returns, so the program ends within it.
