@@ -3,6 +3,7 @@
 use ferritas::{ComponentInfo, Context, Entity, Matcher, Schema};
 use serde_json::{Value, json};
 
+use super::lookup::name_of;
 use super::relations;
 use crate::record::Recorder;
 use crate::value::{Editable, Homes};
@@ -11,7 +12,7 @@ pub fn describe<C: Schema>(context: &Context<C>, entity: Entity<C>, recorder: &R
     let mut answer = json!({
         "alive": context.contains(entity),
         "index": context.creation_index(entity).map(|index| index.to_string()),
-        "name": name(context, entity),
+        "name": name_of(context, entity),
         "owners": context.owners(entity).collect::<Vec<_>>(),
         "historyDropped": recorder.dropped_history(entity),
     });
@@ -19,10 +20,6 @@ pub fn describe<C: Schema>(context: &Context<C>, entity: Entity<C>, recorder: &R
     answer["components"] =
         context.components_of(entity).map(|value| Editable::Component(value).describe(homes)).collect();
     answer
-}
-
-pub fn name<C: Schema>(context: &Context<C>, entity: Entity<C>) -> Option<&str> {
-    context.name_of(entity).or_else(|| context.inspect().retained_name(entity))
 }
 
 /// The JSON of some entity's value, as a start for a new one.

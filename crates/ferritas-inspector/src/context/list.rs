@@ -3,8 +3,8 @@
 use ferritas::{Context, Entity, Matcher, Schema};
 use serde_json::{Value, json};
 
-use super::lookup::handle;
-use super::{entity, matcher};
+use super::lookup::{handle, name_of};
+use super::matcher;
 use crate::limits::{COMPONENTS_IN_A_ROW, PAGE_ROWS, SEARCH_STRIDE, SUMMARY_BYTES};
 use crate::request::{Answer, Filter};
 use crate::value::show;
@@ -76,7 +76,7 @@ pub fn row<C: Schema>(context: &Context<C>, entity: Entity<C>) -> Value {
     let mut row = json!({
         "handle": entity,
         "index": context.creation_index(entity).map(|index| index.to_string()),
-        "name": entity::name(context, entity),
+        "name": name_of(context, entity),
         "more": values.count(),
     });
     row["components"] = components;

@@ -1,6 +1,6 @@
-//! Entities and components, by the text that names them.
+//! Entities and components, and the text that names them.
 
-use ferritas::{ComponentInfo, Entity, Schema};
+use ferritas::{ComponentInfo, Context, Entity, Schema};
 
 /// Reads `5v2`, or `Game#5v2` as `Debug` prints it.
 pub fn handle<C: Schema>(text: &str) -> Result<Entity<C>, String> {
@@ -20,4 +20,9 @@ pub fn component<C: Schema>(name: &str) -> Result<&'static ComponentInfo, String
 
 pub fn from_bits<C>(bits: u64) -> Entity<C> {
     Entity::from_bits(bits).expect("the bits are those of a handle")
+}
+
+/// Also of a destroyed entity that is retained.
+pub fn name_of<C: Schema>(context: &Context<C>, entity: Entity<C>) -> Option<&str> {
+    context.name_of(entity).or_else(|| context.inspect().retained_name(entity))
 }

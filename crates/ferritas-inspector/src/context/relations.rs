@@ -6,13 +6,13 @@ use std::iter::{from_fn, successors};
 use ferritas::{ComponentInfo, Context, Entity, Schema};
 use serde_json::{Value, json};
 
-use super::lookup::{component, handle};
-use super::{entity, list};
+use super::list;
+use super::lookup::{component, handle, name_of};
 use crate::limits::{ANCESTORS, PAGE_ROWS, SAMPLED_HANDLES};
 use crate::request::{Answer, Branch};
 
 fn named<C: Schema>(context: &Context<C>, entities: impl Iterator<Item = Entity<C>>) -> Value {
-    entities.map(|entity| json!({ "handle": entity, "name": entity::name(context, entity) })).collect()
+    entities.map(|entity| json!({ "handle": entity, "name": name_of(context, entity) })).collect()
 }
 
 /// For each relation that `entity` takes part in, some of its targets and of its sources.

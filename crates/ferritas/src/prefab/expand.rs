@@ -211,8 +211,8 @@ impl Draft<'_> {
         for (number, Part { parent, name, .. }) in self.parts.iter().enumerate().skip(1) {
             let State { is_removed, first_below, .. } = self.states[*parent];
             let is_removed = is_removed || number < first_below || self.states[number].is_removed;
-            let namesake = || self.parts[heirs[*parent]?].named.get(name.as_ref()?).copied();
-            heirs.push(if is_removed { namesake() } else { Some(number) });
+            let same_name = || self.parts[heirs[*parent]?].named.get(name.as_ref()?).copied();
+            heirs.push(if is_removed { same_name() } else { Some(number) });
             numbers.push(count);
             count += usize::from(!is_removed);
             self.states[number].is_removed = is_removed;

@@ -121,7 +121,7 @@ fn pending_reactions_go_to_the_system_of_their_name_in_whatever_order_systems_ar
 }
 
 /// Collectors of one name, as closures of one function have, for these of three triggers.
-fn namesakes(triggers: &[usize]) -> (Context<Game>, Vec<Collector<Game>>) {
+fn with_collectors_of_one_name(triggers: &[usize]) -> (Context<Game>, Vec<Collector<Game>>) {
     let mut game = Context::new();
     let build = |&nth: &usize| {
         let matcher = match nth {
@@ -137,11 +137,11 @@ fn namesakes(triggers: &[usize]) -> (Context<Game>, Vec<Collector<Game>>) {
 
 /// How many entities each of the `new` has pending after a restore and after a load, if both succeed.
 fn pending_after_update(old: &[usize], new: &[usize]) -> Option<Vec<usize>> {
-    let (mut before, _collectors) = namesakes(old);
+    let (mut before, _collectors) = with_collectors_of_one_name(old);
     before.spawn(Vigour(1));
     before.spawn_batch([Flying, Flying]);
     let [restored, loaded] = [true, false].map(|by_snapshot| {
-        let (mut game, collectors) = namesakes(new);
+        let (mut game, collectors) = with_collectors_of_one_name(new);
         let outcome = match by_snapshot {
             true => game.try_restore(&before.snapshot()).map_err(|error| error.to_string()),
             false => load(&mut game, saved(&before, Format::Binary)).map_err(|error| error.to_string()),
@@ -154,14 +154,14 @@ fn pending_after_update(old: &[usize], new: &[usize]) -> Option<Vec<usize>> {
 }
 
 #[test]
-fn namesakes_are_told_apart_by_their_triggers_when_they_are_reordered_or_joined_by_another() {
+fn collectors_of_one_name_are_told_apart_by_their_triggers_when_they_are_reordered_or_joined_by_another() {
     assert_eq!(pending_after_update(&[0, 1], &[1, 0]), Some(vec![2, 1]));
     assert_eq!(pending_after_update(&[0], &[2, 0, 0]), Some(vec![0, 1, 0]));
     assert_eq!(pending_after_update(&[2, 1], &[1]), Some(vec![2]));
 }
 
 #[test]
-fn pending_reactions_never_go_to_a_namesake_with_another_trigger() {
+fn pending_reactions_never_go_to_a_collector_of_the_same_name_with_another_trigger() {
     assert_eq!(pending_after_update(&[0, 1], &[0, 2]), None);
     assert_eq!(pending_after_update(&[0, 2], &[1]), None);
     assert_eq!(pending_after_update(&[0], &[1, 2]), None);
