@@ -1,4 +1,4 @@
-// Photographs each view of `swarm --inspect`, in light and dark: node browser-tests/screenshots.js FOLDER
+// Photographs each view of `skirmish --inspect`, in light and dark: node browser-tests/screenshots.js FOLDER
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -6,7 +6,7 @@ import { labelled, launchBrowser, startGame } from "./rig.js";
 
 const folder = process.argv[2];
 assert(folder, "name the folder for the pictures");
-const game = await startGame(["--release", "--package", "swarm", "--", "--inspect"]);
+const game = await startGame(["--release", "--package", "skirmish", "--", "--headless", "--inspect"]);
 const browser = await launchBrowser();
 try {
   const page = await browser.newPage({ viewport: { width: 1360, height: 720 }, deviceScaleFactor: 1.5 });
@@ -19,16 +19,19 @@ try {
   };
   await page.goto(game.url);
   await page.getByRole("link", { name: "die" }).first().click();
-  await page.getByRole("button", { name: "Reset times" }).click();
-  await page.waitForTimeout(4000);
   await labelled(page, "Record why").click();
-  await page.locator(".batches a").nth(30).waitFor();
+  await page.locator(".batches a").nth(30).waitFor({ timeout: 120_000 });
   await page.getByRole("button", { name: "Pause" }).click();
   await shoot("systems");
-  await page.getByRole("link", { name: "Entities", exact: false }).first().click();
-  await page.locator(".entities a.pick").nth(4).click();
-  await labelled(page, "Record history").click();
-  for (let step = 0; step < 6; step++) await page.getByRole("button", { name: "Step" }).click();
+  await page.getByRole("link", { name: "Entities" }).first().click();
+  await labelled(page, "Matcher").fill("Health Speed");
+  await page
+    .getByRole("row")
+    .filter({ hasText: /now: (\d+), max: (?!\1(?!\d))/ })
+    .first()
+    .click();
+  await labelled(page, "Component in the history").selectOption("Health");
+  await page.getByRole("region", { name: "History" }).getByRole("listitem").getByRole("button").first().click();
   await shoot("entities");
   await page.getByRole("link", { name: "Overview" }).first().click();
   await shoot("overview");

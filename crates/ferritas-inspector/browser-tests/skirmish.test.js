@@ -1,17 +1,17 @@
 // Debugging a real game after the fact.
 
 import assert from "node:assert/strict";
-import { becomes, enter, labelled } from "./rig.js";
+import { becomes, labelled } from "./rig.js";
 import { field, press, region, scenario, visit } from "./scenario.js";
 
 /** A row of the list whose health is below its maximum. */
-const WOUNDED = /now: (\d+), max: (?!\1\b)/;
+const WOUNDED = /now: (\d+), max: (?!\1(?!\d))/;
 
 scenario(
   "rewinding skirmish finds the frame in which a unit was hit",
   async (page) => {
     await visit(page, "Game", "Entities");
-    await enter(page, "Filter", "Health Speed");
+    await labelled(page, "Matcher").fill("Health Speed");
     const wounded = page.getByRole("row").filter({ hasText: WOUNDED }).first();
     await wounded.waitFor({ timeout: 120_000 });
     await press(page, "Pause");
@@ -19,7 +19,11 @@ scenario(
     await wounded.click();
 
     await labelled(page, "Component in the history").selectOption("Health");
-    const hit = region(page, "History").getByRole("listitem").filter({ hasText: "Health" }).last();
+    await region(page, "History").getByText("the oldest held").waitFor();
+    const hit = region(page, "History")
+      .getByRole("listitem")
+      .filter({ hasText: /Health.*→/ })
+      .last();
     const [, before = "", after = ""] = /(\d+) → \D*(\d+)/.exec(await hit.innerText()) ?? [];
     const frame = await hit.getByRole("button").innerText();
     assert(Number(after) < Number(before), await hit.innerText());

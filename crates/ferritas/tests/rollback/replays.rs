@@ -177,6 +177,7 @@ fn after_a_failed_write_nothing_more_is_written() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore)]
 fn a_seek_that_panics_does_not_leave_listeners_withheld() {
     let (mut replay, mut world) = open(&recorded(1).0).unwrap();
     world.game.listen::<Health>().added(|world: &mut World, _, _| world.log.push(1));
