@@ -160,6 +160,7 @@ mod threads {
 
 #[cfg(feature = "parallel")]
 #[test]
+#[cfg_attr(target_family = "wasm", ignore)]
 fn a_member_says_whether_its_wave_was_given_to_the_threads() {
     let on_threads = |stage: Stage<World>| {
         let (mut systems, mut names) = (feature(stage.with(steer).with(fly).with(drift)), Vec::new());
