@@ -77,7 +77,7 @@ use crate::schema::{Component, ComponentList, Entity, Has, OrPanic, RawEntity, R
 /// The entities of one kind, with their components, groups, indices and observers.
 ///
 /// Changes take effect at once. A call that is refused changes nothing: its plain form panics, and its
-/// `try_` form returns the same [`Error`]. Reading through a dead handle is no error; it finds nothing.
+/// `try_` form returns the same [`Error`](crate::Error). Reading through a dead handle is no error; it finds nothing.
 /// After a panic in a system, a handler or a destructor, the context is consistent and usable.
 ///
 /// It is `Send + Sync` unless it is declared `local`.
@@ -99,7 +99,7 @@ use crate::schema::{Component, ComponentList, Entity, Has, OrPanic, RawEntity, R
 /// assert!(game.get::<Health>(hero).is_none());
 /// assert!(game.try_add(hero, Frozen).is_err());
 /// ```
-#[repr(transparent)]
+#[cfg_attr(not(doc), repr(transparent))] // for our casts, and no promise to users
 pub struct Context<C: Schema> {
     /// Made for `C`, and never replaced: typed access relies on that.
     core: Core,

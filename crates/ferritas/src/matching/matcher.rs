@@ -28,7 +28,7 @@ use crate::util::prelude::*;
 /// game.set::<Frozen>(ship, true);
 /// assert!(game.members(movers).is_empty());
 /// ```
-#[repr(transparent)]
+#[cfg_attr(not(doc), repr(transparent))] // for our casts, and no promise to users
 pub struct Matcher<C> {
     pub(crate) pattern: Pattern,
     schema: PhantomData<fn() -> C>,

@@ -9,6 +9,7 @@ mod keyed_list;
 mod marks;
 pub(crate) mod platform;
 mod serial_list;
+mod tagged;
 pub(crate) mod threads;
 mod type_name;
 
@@ -17,6 +18,7 @@ pub(crate) use instance_id::InstanceId;
 pub(crate) use keyed_list::KeyedList;
 pub(crate) use marks::Marks;
 pub(crate) use serial_list::SerialList;
+pub(crate) use tagged::Tagged;
 pub(crate) use type_name::{short_name, shorten};
 
 /// What the prelude of `std` has beyond that of `core`, and the hash maps.

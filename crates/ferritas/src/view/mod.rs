@@ -1,7 +1,7 @@
 //! Showing a world that rolls back: [`ViewEvents`] for what happens, and [`EntityViews`] for what exists.
 //!
-//! Both follow a [`Timeline`](crate::timeline::Timeline), and are updated once for each frame that is drawn, however
-//! many were simulated. Neither is part of the simulated state.
+//! Both follow a [`Timeline`], and are updated once for each frame that is drawn, however many were simulated.
+//! Neither is part of the simulated state.
 
 mod components;
 mod entities;

@@ -1,32 +1,31 @@
 //! What a collector hands out.
 
 use core::fmt;
-use core::marker::PhantomData;
 use core::ops::Deref;
 
 use crate::context::Context;
 use crate::observe::{Drained, Record};
 use crate::schema::{Component, Entity, Has, Schema};
 use crate::storage::{EntityList, Span, Spanned};
+use crate::util::Tagged;
 
 /// The entities that a collector gathered: each once, in the order first collected.
 ///
 /// It is a slice of handles, and stays the same while a system edits the context. Some of the
 /// entities may be destroyed, unless a filter has dropped those.
-pub struct Batch<'a, C: Schema> {
-    drained: &'a mut Drained,
-    /// Old values claim to be `Send + Sync`; this takes that back for a `local` context.
-    mode: PhantomData<C::Mode>,
-}
+pub struct Batch<'a, C: Schema>(
+    /// Old values claim to be `Send + Sync`; the tag takes that back for a `local` context.
+    Tagged<&'a mut Drained, C::Mode>,
+);
 
 impl<'a, C: Schema> Batch<'a, C> {
     pub(super) fn new(drained: &'a mut Drained) -> Self {
-        Self { drained, mode: PhantomData }
+        Self(Tagged::new(drained))
     }
 
     /// Whether there is neither an entity nor a value to take.
     pub(crate) fn is_idle(&self) -> bool {
-        self.drained.is_idle()
+        self.0.is_idle()
     }
 
     /// Iterates over the handles.
@@ -78,7 +77,7 @@ impl<'a, C: Schema> Batch<'a, C> {
     where
         C: Has<T>,
     {
-        let Some(kept) = self.drained.values.kept.iter().find(|kept| kept.column() == C::INDEX) else {
+        let Some(kept) = self.0.values.kept.iter().find(|kept| kept.column() == C::INDEX) else {
             not_asked::<C, T>("keep")
         };
         kept.values.get(position(kept.records.get(&entity.raw)?)? as usize)?.downcast()
@@ -95,7 +94,7 @@ impl<'a, C: Schema> Batch<'a, C> {
     where
         C: Has<T>,
     {
-        let Some(taken) = self.drained.values.taken.iter_mut().find(|taken| taken.column() == C::INDEX) else {
+        let Some(taken) = self.0.values.taken.iter_mut().find(|taken| taken.column() == C::INDEX) else {
             not_asked::<C, T>("take_over")
         };
         core::iter::from_fn(|| Some((taken.owners.pop()?.typed(), taken.values.pop()?)))
@@ -104,7 +103,7 @@ impl<'a, C: Schema> Batch<'a, C> {
     /// Whether the handle was collected for one entity, and after a restore or a load for another.
     /// Only a [transient](crate::Trigger::transient) collector meets that: its view should start afresh.
     pub fn is_reborn(&self, entity: Entity<C>) -> bool {
-        self.drained.is_reborn(entity.raw)
+        self.0.is_reborn(entity.raw)
     }
 }
 
@@ -119,7 +118,7 @@ impl<C: Schema> Deref for Batch<'_, C> {
     type Target = [Entity<C>];
 
     fn deref(&self) -> &[Entity<C>] {
-        Entity::typed_slice(&self.drained.entities)
+        Entity::typed_slice(&self.0.entities)
     }
 }
 
@@ -133,7 +132,7 @@ impl<C: Schema> Spanned<C> for Batch<'_, C> {
 
     #[inline(always)]
     fn spans(&self) -> &[Span] {
-        self.drained.entities.spans()
+        self.0.entities.spans()
     }
 }
 
@@ -142,7 +141,7 @@ impl<'a, C: Schema> IntoIterator for Batch<'a, C> {
     type IntoIter = core::iter::Copied<core::slice::Iter<'a, Entity<C>>>;
 
     fn into_iter(self) -> Self::IntoIter {
-        Entity::typed_slice(&self.drained.entities).iter().copied()
+        Entity::typed_slice(&self.0.into_inner().entities).iter().copied()
     }
 }
 

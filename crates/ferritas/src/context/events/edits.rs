@@ -86,7 +86,7 @@ impl EditQueue {
 /// A refused edit ends the queue with [`ErrorKind::QueuedEdit`]. So does, with
 /// [`ErrorKind::RunawayChain`], a chain of more than 100,000 edits, plus 16 for each entity and each
 /// edit in the first round. A panic ends the queue too. Earlier changes stand.
-#[repr(transparent)]
+#[cfg_attr(not(doc), repr(transparent))] // for our casts, and no promise to users
 pub struct Edits<C: Schema> {
     queue: EditQueue,
     /// The queue claims to be `Send`; this takes that back for a `local` context.

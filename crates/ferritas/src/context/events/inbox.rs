@@ -2,7 +2,6 @@
 
 use alloc::sync::Arc;
 use core::fmt;
-use core::marker::PhantomData;
 use core::panic::Location;
 
 use super::inbox_queue::{Entry, SharedInbox};
@@ -12,6 +11,7 @@ use crate::context::Context;
 use crate::context::bundle::{Bundle, split};
 use crate::context::untyped::Core;
 use crate::schema::{Component, Entity, Flag, Has, Schema};
+use crate::util::Tagged;
 use crate::util::platform::lock;
 
 /// Lets UI callbacks and other threads queue edits for the next frame. Get one from [`Context::inbox`].
@@ -35,25 +35,22 @@ use crate::util::platform::lock;
 /// Feature::new("game").tick(&mut game);
 /// assert_eq!(game.len(), 1);
 /// ```
-pub struct Inbox<C: Schema> {
-    shared: Arc<SharedInbox>,
-    schema: PhantomData<fn(C) -> C>,
-}
+pub struct Inbox<C: Schema>(Tagged<Arc<SharedInbox>, fn(C) -> C>);
 
 impl<C: Schema> Context<C> {
     /// A handle through which anyone can queue edits for the next frame.
     pub fn inbox(&self) -> Inbox<C> {
-        Inbox { shared: Arc::clone(&self.core.inbox.shared), schema: PhantomData }
+        Inbox(Tagged::new(Arc::clone(&self.core.inbox.shared)))
     }
 }
 
 impl<C: Schema> Inbox<C> {
     /// Queues [`Context::spawn`].
     pub fn spawn(&self, bundle: impl Bundle<C> + Send) {
-        if !self.shared.is_ticking_here() {
+        if !self.0.is_ticking_here() {
             return self.push_external(queue::spawn(bundle));
         }
-        let queue = &mut *self.shared.lock_to_change();
+        let queue = &mut *self.0.lock_to_change();
         let mut edit = queue.pool.edit(Action::Spawn);
         split(&mut Some(bundle), &mut |column, value| queue.pool.add_value(&mut edit, &C::components()[column], value));
         queue.order.push_back(Entry::Tick(edit));
@@ -121,19 +118,19 @@ impl<C: Schema> Inbox<C> {
 
     /// Queues [`Context::destroy`].
     pub fn destroy(&self, entity: Entity<C>) {
-        self.push_action(Action::Destroy(entity.raw), self.shared.is_ticking_here());
+        self.push_action(Action::Destroy(entity.raw), self.0.is_ticking_here());
     }
 
     /// Queues any edit. It runs whichever entities have died since. As with [`modify`](Self::modify), it cannot be
     /// state.
     #[track_caller]
     pub fn run(&self, edit: impl FnOnce(&mut Context<C>) + Send + 'static) {
-        self.push_closure(queue::run(edit), self.shared.is_ticking_here().then_some(Location::caller()));
+        self.push_closure(queue::run(edit), self.0.is_ticking_here().then_some(Location::caller()));
     }
 
     /// Whether an edit of a `T` that is queued here and now is part of the simulation.
     fn is_state<T: Component>(&self) -> bool {
-        !T::META.transient && self.shared.is_ticking_here()
+        !T::META.transient && self.0.is_ticking_here()
     }
 
     fn push_external(&self, edit: impl Edit) {
@@ -142,14 +139,14 @@ impl<C: Schema> Inbox<C> {
 
     /// `in_tick` is where a system has queued it, if one has.
     fn push_closure(&self, edit: impl Edit, in_tick: Option<&'static Location<'static>>) {
-        let mut queue = self.shared.lock_to_change();
+        let mut queue = self.0.lock_to_change();
         let ticket = queue.closures.push(edit);
         queue.order.push_back(Entry::Closure { ticket, in_tick });
     }
 
     fn push_action(&self, action: Action, is_state: bool) {
         if is_state {
-            let mut queue = self.shared.lock_to_change();
+            let mut queue = self.0.lock_to_change();
             let edit = queue.pool.edit(action);
             queue.order.push_back(Entry::Tick(edit));
         } else {
@@ -161,7 +158,7 @@ impl<C: Schema> Inbox<C> {
     where
         C: Has<T>,
     {
-        let mut queue = self.shared.lock_to_change();
+        let mut queue = self.0.lock_to_change();
         let mut edit = queue.pool.edit(action);
         queue.pool.add_value(&mut edit, &C::components()[C::INDEX], &mut Some(value));
         queue.order.push_back(Entry::Tick(edit));
@@ -170,12 +167,12 @@ impl<C: Schema> Inbox<C> {
 
 impl<C: Schema> Clone for Inbox<C> {
     fn clone(&self) -> Self {
-        Self { shared: Arc::clone(&self.shared), schema: PhantomData }
+        Self(Tagged::new(Arc::clone(&self.0)))
     }
 }
 
 impl<C: Schema> fmt::Debug for Inbox<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Inbox").field("queued", &lock(&self.shared.queue).order.len()).finish()
+        f.debug_struct("Inbox").field("queued", &lock(&self.0.queue).order.len()).finish()
     }
 }

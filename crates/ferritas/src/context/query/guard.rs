@@ -110,6 +110,31 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
         (items, Others::new(unwritten, registries))
     }
 
+    /// Narrows the query to entities that also have every component of `L`.
+    #[inline]
+    pub fn with<L: ComponentList<C>>(self) -> Query<'a, C, With<Q, L>> {
+        self.narrowed()
+    }
+
+    /// Narrows the query to entities that have no component of `L`.
+    #[inline]
+    pub fn without<L: ComponentList<C>>(self) -> Query<'a, C, Without<Q, L>> {
+        self.narrowed()
+    }
+
+    #[inline]
+    fn narrowed<N: QueryData<C>>(mut self) -> Query<'a, C, N> {
+        self.writes.end().or_panic();
+        Query { writes: self.writes, data: PhantomData }
+    }
+
+    /// Ends the query as dropping it does, but returns the error if an edit that a handler queues is refused.
+    pub fn try_finish(mut self) -> Result<(), Error> {
+        self.writes.end()
+    }
+}
+
+impl<C: Schema, Q: QueryData<C>> Query<'_, C, Q> {
     /// As [`Iter::par_for_each`].
     pub fn par_for_each<'q>(&'q mut self, f: impl Fn(QueryItem<'q, C, Q>) + Sync)
     where
@@ -177,29 +202,6 @@ impl<'a, C: Schema, Q: QueryData<C>> Query<'a, C, Q> {
         QueryItem<'q, C, Q>: Send,
     {
         self.iter().par_fold(initial, fold, combine)
-    }
-
-    /// Narrows the query to entities that also have every component of `L`.
-    #[inline]
-    pub fn with<L: ComponentList<C>>(self) -> Query<'a, C, With<Q, L>> {
-        self.narrowed()
-    }
-
-    /// Narrows the query to entities that have no component of `L`.
-    #[inline]
-    pub fn without<L: ComponentList<C>>(self) -> Query<'a, C, Without<Q, L>> {
-        self.narrowed()
-    }
-
-    #[inline]
-    fn narrowed<N: QueryData<C>>(mut self) -> Query<'a, C, N> {
-        self.writes.end().or_panic();
-        Query { writes: self.writes, data: PhantomData }
-    }
-
-    /// Ends the query as dropping it does, but returns the error if an edit that a handler queues is refused.
-    pub fn try_finish(mut self) -> Result<(), Error> {
-        self.writes.end()
     }
 }
 
