@@ -55,8 +55,6 @@ pub enum ErrorKind {
     RunawayChain,
     /// No system, or more than one, has that name.
     UnknownSystem,
-    /// A stage cannot give a function what its parameters ask for.
-    InvalidMember,
     /// A shared instance was used from within its own use.
     Reentered,
     /// The snapshot was never taken, or a panic interrupted that.
@@ -81,6 +79,8 @@ pub enum ErrorKind {
     Cycle,
     /// The entity does not point to that target.
     NotLinked,
+    /// A stage cannot give a function what its parameters ask for.
+    InvalidMember,
 }
 
 impl Error {
