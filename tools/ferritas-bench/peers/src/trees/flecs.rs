@@ -28,7 +28,8 @@ pub(super) fn ways(job: TreeJob) -> Vec<Way> {
     if job.task == TreeTask::Build {
         ways.push(job.way("ChildOf, bulk", || Game { bulk: true, ..Game::new() }));
     }
-    if job.task != TreeTask::Propagate {
+    // Its destroys take time in the square of the world's size, and would make a run of the full size last many minutes.
+    if job.task == TreeTask::Reparent || job.task == TreeTask::Build && job.scale.entities <= 10_000 {
         ways.push(job.way("DontFragment", Game::without_fragments));
     }
     ways
