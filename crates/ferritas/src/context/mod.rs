@@ -160,7 +160,7 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        self.typed_storage().get(self.core.storage.slots.find(entity.raw)?)
+        self.typed_storage().value_of(entity.raw)
     }
 
     /// Whether `entity` has a `T`.

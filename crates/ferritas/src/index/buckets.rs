@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::table::Holder;
 use crate::util::bits::{Ones, ones};
+use crate::util::hints::prefetch;
 use crate::util::prelude::*;
 
 const NONE: u32 = u32::MAX;
@@ -55,12 +56,20 @@ impl Bucket {
     #[inline(always)]
     fn remove(&mut self, number: usize) {
         let old = Span::of(number);
-        let at = self.spans.partition_point(|span| span.word < old.word);
-        self.spans[at].mask &= !old.mask;
-        if self.spans[at].mask == 0 {
+        let spans = self.spans.as_mut_slice();
+        let at = spans.partition_point(|span| span.word < old.word);
+        spans[at].mask &= !old.mask;
+        if spans[at].mask == 0 {
             self.spans.remove(at);
         }
         self.len -= 1;
+    }
+
+    #[inline(always)]
+    fn prefetch(&self) {
+        let spans = self.spans.as_ptr_range();
+        prefetch(spans.start);
+        prefetch(spans.end);
     }
 
     fn first(&self) -> Option<usize> {
@@ -117,6 +126,14 @@ impl Buckets {
     #[inline(always)]
     pub(super) fn first_of(&self, number: usize) -> u32 {
         self.first[number]
+    }
+
+    /// Asks for the members of the first key of `number`, which a change of that key is about to search.
+    #[inline]
+    pub(super) fn prefetch_first_of(&self, number: usize) {
+        if let Some(bucket) = self.first.get(number).and_then(|&bucket| self.list.get(bucket as usize)) {
+            bucket.prefetch();
+        }
     }
 
     /// Whether any key has come and gone.
@@ -179,6 +196,7 @@ impl Buckets {
         {
             let old = core::mem::replace(first, new);
             if old != new {
+                self.list[new as usize].prefetch();
                 self.list[old as usize].remove(number);
                 self.list[new as usize].insert(number);
                 self.doubtful.extend((self.get(old).len == 0).then_some(old));

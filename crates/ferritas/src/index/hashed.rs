@@ -154,6 +154,10 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for HashedTable<K> {
         });
     }
 
+    fn prefetch(&self, number: usize) {
+        self.buckets.prefetch_first_of(number);
+    }
+
     fn tidy(&mut self) {
         self.buckets.end_change();
         while let Some(bucket) = self.buckets.next_empty() {

@@ -153,14 +153,11 @@ impl Indices {
     pub(crate) fn rekey(&mut self, column: usize, number: usize, value: ComponentRef<'_>, slots: &Slots) -> bool {
         let index = &mut self.list[self.by_column[column][0]];
         // With one key, all user code has run before the table has anything to tidy.
-        index.table.prepare(Some(&|_| Some(value)));
-        if index.primary && index.table.conflict(&[number]).is_some() {
-            index.table.tidy();
-            return false;
+        let done = index.table.rekey(number, &|_| Some(value), index.primary, slots);
+        if done {
+            index.revise(number);
         }
-        index.table.commit(&[number], slots);
-        index.revise(number);
-        true
+        done
     }
 
     #[inline]

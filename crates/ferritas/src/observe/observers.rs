@@ -77,8 +77,15 @@ impl Observers {
     }
 
     /// Records a change to one value.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, storage: &Storage, entity: RawEntity, slot: Slot, column: usize, effect: Effect) {
+        if !self.columns[column].sinks[effect as usize].is_empty() {
+            self.tell_sinks(storage, entity, slot, column, effect);
+        }
+    }
+
+    #[inline]
+    fn tell_sinks(&mut self, storage: &Storage, entity: RawEntity, slot: Slot, column: usize, effect: Effect) {
         for (sink, route) in &*self.columns[column].sinks[effect as usize] {
             if route.select(storage, slot.block(), slot.bit()) != 0 {
                 match *sink {

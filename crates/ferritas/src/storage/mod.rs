@@ -184,8 +184,13 @@ impl Storage {
         }
     }
 
+    /// In declared order. It is fastest with `for_each`.
+    #[inline(always)]
     pub(crate) fn components_of(&self, slot: Slot) -> impl Iterator<Item = usize> {
-        core::iter::successors(self.next_component(slot, 0), move |&column| self.next_component(slot, column + 1))
+        let declared = &self.columns[..self.schema.declared().len()];
+        self.usage
+            .columns(slot.block())
+            .filter(move |&index| declared.get(index).is_some_and(|column| column.has(slot)))
     }
 
     /// Asks for the memory that checking `entities` and finding their values in `column` will read.

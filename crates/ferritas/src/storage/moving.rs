@@ -32,7 +32,7 @@ impl Storage {
     /// Calls `visit` with each column in which one of `slots` has a value, once or twice.
     pub(crate) fn each_column_of(&self, slots: [Slot; 2], mut visit: impl FnMut(usize)) {
         for slot in slots {
-            self.usage.each(slot.block(), |column| {
+            self.usage.columns(slot.block()).for_each(|column| {
                 if self.has(column, slot) {
                     visit(column);
                 }

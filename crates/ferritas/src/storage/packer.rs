@@ -220,7 +220,7 @@ impl Packer {
         self.groups.clear();
         self.groups.push((live, ShapeKey::EMPTY));
         let declared = storage.schema.declared().len();
-        storage.usage.each(block, |index| {
+        storage.usage.columns(block).for_each(|index| {
             let column = storage.column(index);
             if index >= declared || column.info().is_transient() {
                 return;

@@ -17,11 +17,13 @@ pub(crate) struct PlainRow {
     /// The values one after the other, not aligned.
     bytes: Vec<MaybeUninit<u8>>,
     shape: ShapeKey,
+    /// A bit for each column, if all are among the first 64.
+    mask: Option<u64>,
 }
 
 impl PlainRow {
     pub(crate) fn new(schema: RawSchema) -> Self {
-        Self { schema, cells: Vec::new(), bytes: Vec::new(), shape: ShapeKey::EMPTY }
+        Self { schema, cells: Vec::new(), bytes: Vec::new(), shape: ShapeKey::EMPTY, mask: Some(0) }
     }
 
     /// Returns false, and adds nothing, unless the value is `Copy` and a component of the row's kind of context.
@@ -34,6 +36,7 @@ impl PlainRow {
             self.bytes.extend_from_slice(unsafe { core::slice::from_raw_parts(value.as_ptr().cast(), info.size()) });
             self.cells.push((info.index(), info.size()));
             self.shape = self.shape.with(ShapeKey::of(info));
+            self.mask = self.mask.zip(1u64.checked_shl(info.index() as u32)).map(|(mask, bit)| mask | bit);
         }
         fits
     }
@@ -53,6 +56,9 @@ impl Storage {
     /// How closely the most closely watched of the row's components is watched.
     #[inline]
     pub(crate) fn watch_of_row(&self, row: &PlainRow) -> u8 {
+        if row.mask.is_some_and(|mask| self.usage.are_plain(mask)) {
+            return 0;
+        }
         row.columns().fold(0, |watch, column| watch | self.columns[column].watch)
     }
 

@@ -7,7 +7,7 @@ use core::ptr;
 use super::Storage;
 use super::column::Column;
 use super::slot::Slot;
-use crate::schema::{Component, Has, Schema};
+use crate::schema::{Component, Has, RawEntity, Schema};
 
 /// A storage that is known to be of a context of kind `C`.
 ///
@@ -80,6 +80,19 @@ impl<C: Schema> TypedStorage<C> {
     {
         let value = self.column_of::<T>().find(slot, size_of::<T>())?;
         // SAFETY: the column holds values of `T`, and `find` returns only initialised ones.
+        Some(unsafe { &*(value as *const T) })
+    }
+
+    /// The value of `entity`, if it is alive and has one.
+    #[inline(always)]
+    pub(crate) fn value_of<T: Component>(&self, entity: RawEntity) -> Option<&T>
+    where
+        C: Has<T>,
+    {
+        // Read before any branch, so that a loop of lookups keeps it in registers.
+        let pages = self.column_of::<T>().pages();
+        let value = pages.find(self.raw.slots.find(entity)?, size_of::<T>())?;
+        // SAFETY: as in `get`.
         Some(unsafe { &*(value as *const T) })
     }
 

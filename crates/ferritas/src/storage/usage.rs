@@ -49,6 +49,12 @@ impl Usage {
         self.epoch += 1;
     }
 
+    /// Whether all of `columns`, a mask of the first 64, are plain.
+    #[inline(always)]
+    pub(super) fn are_plain(&self, columns: u64) -> bool {
+        columns & !self.plain[0] == 0
+    }
+
     /// Every block that has entities must be covered.
     #[inline]
     pub(super) fn cover(&mut self, blocks: usize) {
@@ -86,6 +92,13 @@ impl Usage {
         }
     }
 
+    /// The columns of `block`, in ascending order.
+    #[inline(always)]
+    pub(super) fn columns(&self, block: usize) -> impl Iterator<Item = usize> {
+        let (used, words) = self.row(block);
+        ones(0, used).flat_map(|word| ones(word, words[word]))
+    }
+
     /// The first column of `block` from `from` on.
     #[inline]
     pub(super) fn next(&self, block: usize, from: usize) -> Option<usize> {
@@ -102,13 +115,6 @@ impl Usage {
             Some(row) => (row[USED], &row[HEAD..]),
             None => (0, &[]),
         }
-    }
-
-    /// Calls `visit` with the columns of `block`, in ascending order.
-    #[inline(always)]
-    pub(super) fn each(&self, block: usize, mut visit: impl FnMut(usize)) {
-        let (used, words) = self.row(block);
-        ones(0, used).for_each(|word| ones(word, words[word]).for_each(&mut visit));
     }
 
     /// Calls `update` once with each column of either block. It says whether each then has values in that column.

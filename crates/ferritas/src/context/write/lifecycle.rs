@@ -64,13 +64,16 @@ impl Call<'_> {
     /// Removes the components of an entity that has no sources left, and frees its slot.
     pub(in crate::context) fn dismantle(&mut self, slot: Slot) {
         let (entity, existence) = (self.core.storage.slots.entity(slot), self.core.observers.existence());
-        let columns = [existence].into_iter().chain(self.core.storage.components_of(slot));
-        let writes: SmallVec<[Write; 16]> = columns.map(|column| Write::one(column, slot)).collect();
+        let mut writes = SmallVec::<[Write; 16]>::new();
+        writes.push(Write::one(existence, slot));
+        self.core.storage.components_of(slot).for_each(|column| writes.push(Write::one(column, slot)));
         // It leaves its groups before the first removal, so that losing a component enters no group.
         self.notify(Operation::Destroy, &writes);
         self.core.storage.slots.hide(slot);
         // A handler may have read a cache while the entity was still in it.
-        writes.iter().for_each(|it| self.core.observers.mark_caches(it.column, [(it.block, it.mask)].into_iter()));
+        if !self.core.observers.caches().is_empty() {
+            writes.iter().for_each(|it| self.core.observers.mark_caches(it.column, [(it.block, it.mask)].into_iter()));
+        }
         let in_cascade = core::mem::replace(&mut self.core.destroying, true);
         writes[1..].iter().for_each(|write| self.strip(slot, write.column));
         if self.core.path(self.core.lifecycle, || false) == Path::General {

@@ -105,9 +105,8 @@ impl Core {
     /// As [`record`](Self::record), for an entity that has just been spawned.
     pub(in crate::context) fn record_spawn(&mut self, entity: RawEntity, slot: Slot) {
         self.observers.record(&self.storage, entity, slot, self.observers.existence(), Effect::Spawned);
-        for column in self.storage.components_of(slot) {
-            self.observers.record(&self.storage, entity, slot, column, Effect::Spawned);
-        }
+        let Self { storage, observers, .. } = self;
+        storage.components_of(slot).for_each(|column| observers.record(storage, entity, slot, column, Effect::Spawned));
         self.remove_ended_if_any();
     }
 

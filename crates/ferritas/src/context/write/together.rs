@@ -62,7 +62,7 @@ impl Core {
     }
 
     /// Spawns an entity with what is staged, and with the other components of `row`, if that needs no general path.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spawn_row(&mut self, row: &PlainRow) -> Option<RawEntity> {
         let Self { storage, scratch, .. } = &*self;
         let mut watch = storage.watch_of_row(row) | self.lifecycle;

@@ -23,6 +23,12 @@ const fn offset(mask: u64, slot: Slot, size: usize) -> usize {
     if is_packed(size) { (mask & (slot.bit() - 1)).count_ones() as usize } else { slot.offset() }
 }
 
+#[inline(always)]
+const fn address(values: *mut u8, start: u32, offset: usize, size: usize) -> *mut u8 {
+    // A flag has no page, and `NO_PAGE` is the greatest `usize` on a 32-bit target.
+    values.wrapping_add((start as usize).wrapping_add(offset) * size)
+}
+
 /// One byte for each slot of a block, which a query sets when it writes the value.
 #[repr(transparent)]
 struct Marks(UnsafeCell<[u8; BLOCK]>);
@@ -62,6 +68,22 @@ pub struct Pages<'a> {
     pub(crate) values: *mut u8,
     /// One byte for each slot that `masks` covers, after [`Column::cover_marks`].
     pub(crate) marks: *mut u8,
+}
+
+impl Pages<'_> {
+    #[inline(always)]
+    pub(in crate::storage) fn find(self, slot: Slot, size: usize) -> Option<*mut u8> {
+        let mask = *self.masks.get(slot.block())?;
+        if mask >> slot.offset() & 1 == 0 {
+            return None;
+        }
+        // SAFETY: `starts` is as long as `masks`.
+        let start = unsafe { *self.starts.get_unchecked(slot.block()) };
+        let value = address(self.values, start, offset(mask, slot, size), size);
+        // SAFETY: it points into the arena, or is the aligned address that stands for an empty one.
+        unsafe { core::hint::assert_unchecked(!value.is_null()) };
+        Some(value)
+    }
 }
 
 impl Column {
@@ -137,22 +159,12 @@ impl Column {
 
     #[inline(always)]
     fn address(&self, start: u32, offset: usize, size: usize) -> *mut u8 {
-        // A flag has no page, and `NO_PAGE` is the greatest `usize` on a 32-bit target.
-        self.arena.buffer.base().wrapping_add((start as usize).wrapping_add(offset) * size)
+        address(self.arena.buffer.base(), start, offset, size)
     }
 
     #[inline(always)]
     pub(in crate::storage) fn find(&self, slot: Slot, size: usize) -> Option<*mut u8> {
-        let mask = *self.masks.get(slot.block())?;
-        if mask >> slot.offset() & 1 == 0 {
-            return None;
-        }
-        // SAFETY: `starts` is as long as `masks`.
-        let start = unsafe { *self.starts.get_unchecked(slot.block()) };
-        let value = self.address(start, offset(mask, slot, size), size);
-        // SAFETY: it points into the arena, or is the aligned address that stands for an empty one.
-        unsafe { core::hint::assert_unchecked(!value.is_null()) };
-        Some(value)
+        self.pages().find(slot, size)
     }
 
     #[inline]
