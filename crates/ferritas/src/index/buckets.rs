@@ -190,20 +190,27 @@ impl Buckets {
 
     /// Like `commit`, for an index that is not primary.
     pub(super) fn commit_shared(&mut self, numbers: &[usize]) {
-        // The usual change: one entity, from one key to another.
-        if let (&[number], &[(new, _)], true) = (numbers, &self.prepared[..], self.more.is_empty())
-            && let Some(first) = self.first.get_mut(number).filter(|first| **first != NONE)
+        if let (&[number], &[(new, _)]) = (numbers, &self.prepared[..])
+            && self.move_to(number, new)
         {
-            let old = core::mem::replace(first, new);
-            if old != new {
-                self.list[new as usize].prefetch();
-                self.list[old as usize].remove(number);
-                self.list[new as usize].insert(number);
-                self.doubtful.extend((self.get(old).len == 0).then_some(old));
-            }
-        } else {
-            self.commit(numbers, &mut |_, _, _| ());
+            return;
         }
+        self.commit(numbers, &mut |_, _, _| ());
+    }
+
+    /// Moves an entity from its one bucket to another, unless that would leave the first empty. Returns whether it did.
+    #[inline]
+    pub(super) fn move_to(&mut self, number: usize, new: u32) -> bool {
+        let Some(first) = self.first.get_mut(number).filter(|_| self.more.is_empty()) else { return false };
+        let Ok([from, to]) = self.list.get_disjoint_mut([*first as usize, new as usize]) else { return *first == new };
+        if from.len == 1 {
+            return false;
+        }
+        to.prefetch();
+        from.remove(number);
+        to.insert(number);
+        *first = new;
+        true
     }
 
     #[inline(never)]

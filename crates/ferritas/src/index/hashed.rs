@@ -37,7 +37,9 @@ pub const fn declare_index<T: Indexed<N>, const N: usize>(field: Option<&'static
 }
 
 fn declared_table<T: Indexed<N>, const N: usize>(column: usize, primary: bool) -> Box<dyn Any> {
-    Box::new(HashedTable::boxed(primary, declared_key(column, <T as Indexed<N>>::key)))
+    let mut table = HashedTable::new(primary, declared_key(column, <T as Indexed<N>>::key));
+    table.own_key = Some(|value| value.downcast_ref().map(<T as Indexed<N>>::key));
+    Box::new(Box::new(table) as Box<dyn AnyTable>)
 }
 
 /// Leads from a key to its bucket. In a primary index it is the key's entity while there is one, which
@@ -77,6 +79,8 @@ pub(crate) struct HashedTable<K> {
     hasher: RandomState,
     buckets: Buckets,
     keys: KeyFn<K>,
+    /// The key in a value, if its component declares the index.
+    own_key: Option<fn(&dyn Any) -> Option<&K>>,
     primary: bool,
 }
 
@@ -109,9 +113,13 @@ impl<K> HashedTable<K> {
 }
 
 impl<K: Hash + Eq + Clone + Send + Sync + 'static> HashedTable<K> {
-    pub(crate) fn boxed(primary: bool, keys: KeyFn<K>) -> Box<dyn AnyTable> {
+    fn new(primary: bool, keys: KeyFn<K>) -> Self {
         let (entries, hasher, buckets) = Default::default();
-        Box::new(Self { entries, hasher, buckets, keys, primary })
+        Self { entries, hasher, buckets, keys, own_key: None, primary }
+    }
+
+    pub(crate) fn boxed(primary: bool, keys: KeyFn<K>) -> Box<dyn AnyTable> {
+        Box::new(Self::new(primary, keys))
     }
 }
 
@@ -154,8 +162,12 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for HashedTable<K> {
         });
     }
 
-    fn prefetch(&self, number: usize) {
+    fn move_between_keys(&mut self, number: usize, value: &dyn Any) -> bool {
         self.buckets.prefetch_first_of(number);
+        match self.own_key.filter(|_| !self.primary).and_then(|key_of| self.entry(key_of(value)?)) {
+            Some(&Entry { link: Link::Bucket(bucket), .. }) => self.buckets.move_to(number, bucket),
+            _ => false,
+        }
     }
 
     fn tidy(&mut self) {

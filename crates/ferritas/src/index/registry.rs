@@ -1,5 +1,6 @@
 //! The indices of one context, and the change that they have pending.
 
+use core::any::Any;
 use core::any::TypeId;
 use core::hash::BuildHasher;
 
@@ -153,11 +154,25 @@ impl Indices {
     pub(crate) fn rekey(&mut self, column: usize, number: usize, value: ComponentRef<'_>, slots: &Slots) -> bool {
         let index = &mut self.list[self.by_column[column][0]];
         // With one key, all user code has run before the table has anything to tidy.
-        let done = index.table.rekey(number, &|_| Some(value), index.primary, slots);
-        if done {
+        index.table.prepare(Some(&|_| Some(value)));
+        if index.primary && index.table.conflict(&[number]).is_some() {
+            index.table.tidy();
+            return false;
+        }
+        index.table.commit(&[number], slots);
+        index.revise(number);
+        true
+    }
+
+    /// Like `rekey`, for [the usual case](AnyTable::move_between_keys), which needs no `end_rekey`.
+    #[inline]
+    pub(crate) fn move_between_keys(&mut self, column: usize, number: usize, value: &dyn Any) -> bool {
+        let index = &mut self.list[self.by_column[column][0]];
+        let moved = index.table.move_between_keys(number, value);
+        if moved {
             index.revise(number);
         }
-        done
+        moved
     }
 
     #[inline]

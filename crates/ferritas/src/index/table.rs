@@ -72,20 +72,11 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     /// Makes the pending change. `slots` has the entities as they are after it.
     fn commit(&mut self, numbers: &[usize], slots: &Slots);
 
-    /// Prepares, checks and commits a change of one entity. Returns false, with nothing left to tidy, for a conflict.
-    fn rekey<'a>(&mut self, number: usize, values: Values<'a>, primary: bool, slots: &Slots) -> bool {
-        self.prefetch(number);
-        self.prepare(Some(values));
-        if primary && self.conflict(&[number]).is_some() {
-            self.tidy();
-            return false;
-        }
-        self.commit(&[number], slots);
-        true
+    /// Makes the usual change of a declared index in one step: an entity leaves a key that others keep, for that of
+    /// `value`, which others have. In any other case it does nothing and returns false.
+    fn move_between_keys(&mut self, _number: usize, _value: &dyn Any) -> bool {
+        false
     }
-
-    /// Asks for the memory that a change of this entity will need, so that the cache misses overlap.
-    fn prefetch(&self, _number: usize) {}
 
     /// Ends a change, made or not, and drops the keys that no entity has.
     fn tidy(&mut self);

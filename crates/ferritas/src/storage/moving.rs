@@ -2,6 +2,7 @@
 
 use super::Storage;
 use super::slot::Slot;
+use crate::util::hints::prefetch;
 
 impl Storage {
     /// Trades all that two slots hold. Neither is retired, and the second has an entity only if the first has.
@@ -10,6 +11,13 @@ impl Storage {
         if self.slots.swap(slots[0], slots[1]) {
             self.usage.clear(slots[0].block());
         }
+    }
+
+    /// Asks for the memory that moving the entity in `slot` will touch, so that the cache misses of many moves overlap.
+    pub(super) fn prefetch_slot(&self, slot: Slot) {
+        self.slots.prefetch_occupant(slot);
+        let columns = self.usage.columns(slot.block()).map(|column| self.column(column));
+        columns.filter_map(|column| column.find(slot, column.info().size())).for_each(|value| prefetch(value));
     }
 
     /// Trades only the transient values of two slots, ahead of a restore that trades their entities.

@@ -127,6 +127,7 @@ impl Packer {
 
     fn round(&mut self, mover: &mut Mover<'_>) {
         self.survey(mover.storage, mover.left);
+        self.misfits.iter().for_each(|misfits| mover.storage.prefetch_slot(first(misfits.block, misfits.mask)));
         self.trade(mover);
         for misfits in self.misfits.iter().filter(|misfits| misfits.mask != 0) {
             for slot in Slot::each(misfits.block, misfits.mask).take(mover.left) {

@@ -5,7 +5,6 @@ use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
 use crate::observe::Effect;
 use crate::schema::{Component, Entity, Error, Has, RawEntity, Schema};
-use crate::storage::Slot;
 
 impl<C: Schema> Context<C> {
     /// Adds or replaces a [`Key`](crate::Key).
@@ -19,29 +18,31 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        let Some(slot) = self.core.rekey(entity.raw, C::INDEX, &value) else {
+        let slot = self.core.storage.slots.find(entity.raw).filter(|&slot| self.core.can_rekey(C::INDEX, slot));
+        let moved = slot.is_some() && self.core.indices.move_between_keys(C::INDEX, entity.raw.number(), &value);
+        let Some(slot) = slot.filter(|_| moved || self.core.rekey(entity.raw, C::INDEX, &value)) else {
             return self.core.put(entity.raw, C::INDEX, verb, &mut Some(value));
         };
         let previous = self.typed_storage_mut().get_mut::<T>(slot).map(|place| core::mem::replace(place, value));
-        self.core.end_rekey(entity.raw, slot, C::INDEX);
-        self.core.panic.catch(|| drop(previous));
-        self.core.panic.resume();
+        let core = &mut self.core;
+        core.observers.record(&core.storage, entity.raw, slot, C::INDEX, Effect::Updated);
+        if !moved {
+            core.end_rekey(C::INDEX);
+        }
+        core.panic.catch(|| drop(previous));
+        core.panic.resume();
         Ok(())
     }
 }
 
 impl Core {
-    /// Files `entity` under the key of `value`, and returns its slot. With `None` or a panic, nothing has changed.
-    fn rekey(&mut self, entity: RawEntity, column: usize, value: &dyn core::any::Any) -> Option<Slot> {
-        let slot = self.storage.slots.find(entity).filter(|&slot| self.can_rekey(column, slot))?;
-        let value = self.schema().components[column].view(value)?;
-        self.indices.rekey(column, entity.number(), value, &self.storage.slots).then_some(slot)
+    /// Files `entity` under the key of `value`. With false or a panic, nothing has changed.
+    fn rekey(&mut self, entity: RawEntity, column: usize, value: &dyn core::any::Any) -> bool {
+        let value = self.schema().components[column].view(value);
+        value.is_some_and(|value| self.indices.rekey(column, entity.number(), value, &self.storage.slots))
     }
 
-    fn end_rekey(&mut self, entity: RawEntity, slot: Slot, column: usize) {
-        if !self.observers.record_inline(&self.storage, entity, slot, column, Effect::Updated) {
-            self.observers.record(&self.storage, entity, slot, column, Effect::Updated);
-        }
+    fn end_rekey(&mut self, column: usize) {
         self.panic.catch(|| self.indices.end_rekey(column));
     }
 }

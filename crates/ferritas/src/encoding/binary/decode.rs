@@ -8,6 +8,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error as _, In
 use super::{Head, take_head, take_value};
 use crate::encoding::handles::kind_of;
 use crate::encoding::{Depth, Failure, MapHandles};
+use crate::util::hints::out_of_line;
 use crate::util::prelude::*;
 
 /// Reads values off the front of some bytes, which need not have been checked. It lends nothing from them.
@@ -163,8 +164,21 @@ impl<'de> Deserializer<'de> for &mut Decoder<'_> {
         deserialize_i8(visit_i64) deserialize_i16(visit_i64) deserialize_i32(visit_i64) deserialize_i64(visit_i64)
         deserialize_u8(visit_u64) deserialize_u16(visit_u64) deserialize_u32(visit_u64) deserialize_u64(visit_u64)
             => { Unsigned: visit_u64, Signed: visit_i64, F32: visit_f32, F64: visit_f64 }
-        deserialize_f32(visit_f32) deserialize_f64(visit_f64)
-            => { F32: visit_f32, F64: visit_f64, Unsigned: visit_u64, Signed: visit_i64 }
+        deserialize_f64(visit_f64) => { F32: visit_f32, F64: visit_f64, Unsigned: visit_u64, Signed: visit_i64 }
+    }
+
+    #[inline]
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        // Most of a world is these, and one that goes through a `Head` waits for that to be stored.
+        if let Some((&[marker, ref bits @ ..], rest)) = self.rest.split_first_chunk::<5>()
+            && marker == Marker::F32.to_u8()
+        {
+            self.rest = rest;
+            return visitor.visit_f32(f32::from_be_bytes(*bits));
+        }
+        out_of_line(
+            || scalars!(@match self, visitor, visit_f32, { F64: visit_f64, Unsigned: visit_u64, Signed: visit_i64 }),
+        )
     }
 
     wide_integers! {

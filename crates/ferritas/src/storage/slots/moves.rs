@@ -4,6 +4,7 @@ use super::block::Place;
 use super::{LAST_GENERATION, Slots};
 use crate::schema::VACANT;
 use crate::storage::slot::Slot;
+use crate::util::hints::prefetch;
 use crate::util::prelude::*;
 
 impl Slots {
@@ -35,6 +36,15 @@ impl Slots {
         pages.into_iter().for_each(|page| self.roster.books[page].releases += 1);
         let [left, arrived] = self.roster.trade([(first, pages[1]), (second, pages[0])]);
         left & VACANT != 0 && arrived & VACANT == 0 && self.count_move(first, second)
+    }
+
+    pub(in crate::storage) fn prefetch_occupant(&self, slot: Slot) {
+        let roster = &self.roster;
+        roster.prefetch(slot);
+        prefetch(roster.creation_indices.as_ptr().wrapping_add(slot.index()));
+        if let Some(&number) = roster.numbers.get(slot.index()) {
+            prefetch(roster.homes.as_ptr().wrapping_add(number as usize));
+        }
     }
 
     fn count_move(&mut self, from: Slot, to: Slot) -> bool {
