@@ -79,7 +79,7 @@ impl Observers {
     /// Records a change to one value.
     #[inline(always)]
     pub(crate) fn record(&mut self, storage: &Storage, entity: RawEntity, slot: Slot, column: usize, effect: Effect) {
-        if !self.columns[column].sinks[effect as usize].is_empty() {
+        if self.has_sinks(column, effect) {
             self.tell_sinks(storage, entity, slot, column, effect);
         }
     }
@@ -146,6 +146,7 @@ impl Observers {
     pub(crate) fn record_writes(&mut self, storage: &Storage, writes: &[Write], effect: Effect) {
         for writes in writes.chunk_by(|left, right| left.column == right.column) {
             match *writes {
+                [Write { column, .. }, ..] if !self.has_sinks(column, effect) => {}
                 [write] if write.mask.is_power_of_two() => {
                     self.record(storage, storage.slots.entity(write.slot()), write.slot(), write.column, effect);
                 }
@@ -221,6 +222,11 @@ impl Observers {
     #[inline]
     pub(crate) fn handler_routes(&self, column: usize, effect: Effect) -> &[HandlerRoute] {
         &self.columns[column].handlers[effect as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_sinks(&self, column: usize, effect: Effect) -> bool {
+        !self.columns[column].sinks[effect as usize].is_empty()
     }
 
     #[inline]

@@ -77,3 +77,23 @@ impl Drop for Buffer {
         self.set_capacity(0);
     }
 }
+
+/// Copies a small value with two moves that may overlap, and not with a call.
+///
+/// # Safety
+///
+/// As for [`ptr::copy_nonoverlapping`].
+#[inline(always)]
+pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: both moves lie within the `size` bytes.
+    let both_ends = |step: usize| unsafe {
+        ptr::copy_nonoverlapping(from, to, step);
+        ptr::copy_nonoverlapping(from.add(size - step), to.add(size - step), step);
+    };
+    match size {
+        4..=8 => both_ends(4),
+        9..=16 => both_ends(8),
+        // SAFETY: promised by the caller.
+        _ => unsafe { ptr::copy_nonoverlapping(from, to, size) },
+    }
+}

@@ -4,7 +4,7 @@ use core::alloc::Layout;
 use core::any::{Any, TypeId};
 use core::ptr;
 
-use super::buffer::Buffer;
+use super::buffer::{Buffer, copy_value};
 use crate::schema::{Component, ComponentInfo, ComponentRef};
 use crate::util::DeferredPanic;
 use crate::util::prelude::*;
@@ -124,7 +124,7 @@ impl ErasedVec {
     /// `value` points to a value of the list's type, outside the list, which the caller gives up.
     pub(super) unsafe fn push_raw(&mut self, value: *const u8) {
         // SAFETY: `spare` has room for one value, and does not overlap the source.
-        unsafe { ptr::copy_nonoverlapping(value, self.spare(), self.info.size()) };
+        unsafe { copy_value(value, self.spare(), self.info.size()) };
         self.len += 1;
     }
 

@@ -5,6 +5,7 @@ use core::ptr;
 
 use super::Storage;
 use super::arena::is_packed;
+use super::buffer::copy_value;
 use super::slot::Slot;
 use crate::schema::{ComponentRef, RawSchema, ShapeKey};
 use crate::util::prelude::*;
@@ -76,7 +77,7 @@ impl Storage {
                 if column.mask(slot.block()) == 0 || is_packed(size) {
                     self.insert_bytes_slowly(index, slot, value, size);
                 } else if let Some((place, _)) = column.occupy(slot, size) {
-                    copy(value, place, size);
+                    copy_value(value, place, size);
                 }
                 value = value.add(size);
             }
@@ -96,25 +97,5 @@ impl Storage {
                 self.usage.insert(slot.block(), column);
             }
         }
-    }
-}
-
-/// Copies a small value with two moves that may overlap, and not with a call.
-///
-/// # Safety
-///
-/// As for [`ptr::copy_nonoverlapping`].
-#[inline(always)]
-unsafe fn copy(from: *const u8, to: *mut u8, size: usize) {
-    // SAFETY: both moves lie within the `size` bytes.
-    let both_ends = |step: usize| unsafe {
-        ptr::copy_nonoverlapping(from, to, step);
-        ptr::copy_nonoverlapping(from.add(size - step), to.add(size - step), step);
-    };
-    match size {
-        4..=8 => both_ends(4),
-        9..=16 => both_ends(8),
-        // SAFETY: promised by the caller.
-        _ => unsafe { ptr::copy_nonoverlapping(from, to, size) },
     }
 }

@@ -48,7 +48,7 @@ impl Drop for Handlers {
 
 impl Handlers {
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
+    pub(in crate::context) fn is_empty(&self) -> bool {
         self.len == 0
     }
 

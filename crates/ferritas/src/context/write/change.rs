@@ -138,10 +138,11 @@ impl Call<'_> {
         let spawned = slots.is_empty().then(|| self.core.storage.allocate(self.core.shape_of(columns)));
         let slots = spawned.as_ref().map_or(slots, |(_, slot)| core::slice::from_ref(slot));
         let mut writes = SmallVec::<[Write; 8]>::new();
-        slots.iter().for_each(|&slot| columns.iter().for_each(|&column| writes.push(Write::one(column, slot))));
-
-        if self.guarded(|call| call.keep(operation, &writes)).is_none() && operation != Operation::Strip {
-            return None;
+        if self.may_be_observed(operation, columns) {
+            slots.iter().for_each(|&slot| columns.iter().for_each(|&column| writes.push(Write::one(column, slot))));
+            if self.guarded(|call| call.keep(operation, &writes)).is_none() && operation != Operation::Strip {
+                return None;
+            }
         }
         let storage = &mut self.core.storage;
         for column in with_values().map(|info| info.index()) {
@@ -159,6 +160,16 @@ impl Call<'_> {
             self.notify(operation, &writes);
         }
         Some(slots[0])
+    }
+
+    /// If not, there is no need to list what the operation writes.
+    #[inline]
+    fn may_be_observed(&mut self, operation: Operation, columns: &[usize]) -> bool {
+        !self.core.handlers_mut().is_empty()
+            || columns.iter().any(|&column| {
+                let observers = &self.core.observers;
+                observers.has_keepers(column) || operation.effect().is_some_and(|it| observers.has_sinks(column, it))
+            })
     }
 
     /// The last step before values change. It may panic, since it clones them.

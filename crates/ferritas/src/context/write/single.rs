@@ -29,6 +29,8 @@ impl Call<'_> {
             self.apply_unchecked(operation, slot, column);
             return Ok(true);
         }
+        // The old value arrives while the checks wait for links or keys.
+        self.core.storage.prefetch(column, &[entity]);
         Ok(self.apply(Change { operation, slots: &[slot], columns: &[column], verb })?.is_some())
     }
 

@@ -9,6 +9,7 @@ use core::cell::UnsafeCell;
 use core::ptr;
 
 use super::arena::{Arena, FULL_PAGE, is_packed};
+use super::buffer::copy_value;
 use super::erased_vec::ErasedVec;
 use super::slot::Slot;
 use crate::schema::{ComponentInfo, ComponentRef};
@@ -331,7 +332,7 @@ impl Column {
                 ptr::swap_nonoverlapping(staged, place, size);
                 self.staging.unpop();
             } else if let Some((place, _)) = self.occupy(slot, size) {
-                ptr::copy_nonoverlapping(staged, place, size);
+                copy_value(staged, place, size);
             }
         }
     }
