@@ -50,6 +50,7 @@ impl Usage {
     }
 
     /// Whether all of `columns`, a mask of the first 64, are plain.
+    #[cfg(feature = "persist")]
     #[inline(always)]
     pub(super) fn are_plain(&self, columns: u64) -> bool {
         columns & !self.plain[0] == 0
