@@ -10,7 +10,10 @@ const FIGHT = 200;
 
 /** @param {string[]} flags */
 function nativeChecksum(...flags) {
-  const report = execFileSync("cargo", ["run", "--quiet", "-p", "skirmish", "--", "--headless", ...flags]);
+  // CI builds the page with another toolchain, and names the program that it has built already.
+  const built = process.env.SKIRMISH;
+  const start = built ? [] : ["run", "--quiet", "-p", "skirmish", "--"];
+  const report = execFileSync(built ?? "cargo", [...start, "--headless", ...flags]);
   const [, checksum] = /checksum: (\w+)\n$/.exec(report.toString()) ?? [];
   assert(checksum);
   return checksum;
