@@ -251,6 +251,15 @@ impl Collectors {
         entry.values.clear();
     }
 
+    /// Like `clear`, once the slots have been restored. A handle may then no longer lead to the slot that was marked.
+    pub(crate) fn clear_after_restore(&mut self, id: u32, slots: &Slots) {
+        let log = &mut self.logs[id as usize];
+        if !log.entities.is_empty() {
+            log.seen.clear();
+        }
+        self.clear(id, slots);
+    }
+
     /// Swaps the log for the empty `entities`.
     pub(super) fn drain(&mut self, id: u32, entities: &mut HandleList, slots: &Slots) {
         let log = &mut self.logs[id as usize];

@@ -176,7 +176,7 @@ impl Core {
     pub(super) fn commit_pending(&mut self, saved: &Pending, related: bool) {
         for id in 0..self.collectors().id_limit() {
             if self.collectors().get(id).is_some_and(|entry| !entry.transient) {
-                self.panic.catch(|| self.observers.collectors.clear(id, &self.storage.slots));
+                self.panic.catch(|| self.observers.collectors.clear_after_restore(id, &self.storage.slots));
                 if let Some(position) = self.scratch.restore.pending.partners[id as usize] {
                     self.restore_collector(id, &saved.collectors[position]);
                 }

@@ -154,7 +154,11 @@ impl<C: Kit> Run<C> {
         let gatherer = self.model.watchers.collectors.get_mut(number).unwrap();
         let (keeps, takes) = (gatherer.keeps, gatherer.takes);
         let Gathered { mut pending, kept, taken, rewound, .. } = std::mem::take(&mut gatherer.gathered);
-        assert!(rewound || collector.pending(&self.context) == pending.len());
+        // Past this many dead, a collector that passes on only the living may have forgotten them.
+        const FEW_DEAD: usize = 1024;
+        let dead = pending.iter().filter(|&&entity| self.model.values(entity).is_err()).count();
+        let least = if dead > FEW_DEAD { pending.len() - dead } else { pending.len() };
+        assert!(rewound || (least..=pending.len()).contains(&collector.pending(&self.context)));
         let mut batch = collector.drain(&mut self.context);
         let mut actual = batch.to_vec();
         pending.retain(|&entity| filter.passes(self.model.values(entity).ok()));

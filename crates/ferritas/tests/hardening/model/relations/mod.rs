@@ -232,18 +232,29 @@ fn agree(watched: bool, population: usize) {
     let operations = setting("FERRITAS_OPERATIONS").unwrap_or(DEFAULT_OPERATIONS);
     let first_seed = setting("FERRITAS_SEED").unwrap_or(0);
     for episode in 0..operations.div_ceil(EPISODE) {
-        let mut progress = Progress { seed: first_seed.wrapping_add(episode), operations: 1 };
-        let (mut game, dice, issued) = (Game::new(), Dice::new(progress.seed), vec![Handle::DANGLING]);
-        let watchers = watched.then(|| Watchers::new(&mut game));
-        let mut run = Run { game, model: Model::default(), dice, population, issued, moment: None, watchers };
-        for number in 1..=EPISODE.min(operations - episode * EPISODE) {
-            progress.operations = number;
-            run.step();
-            if number % 100 == 0 {
-                run.compare_everything();
-            }
+        play(watched, population, first_seed.wrapping_add(episode), EPISODE.min(operations - episode * EPISODE));
+    }
+}
+
+fn play(watched: bool, population: usize, seed: u64, operations: u64) {
+    let mut progress = Progress { seed, operations: 1 };
+    let (mut game, dice, issued) = (Game::new(), Dice::new(progress.seed), vec![Handle::DANGLING]);
+    let watchers = watched.then(|| Watchers::new(&mut game));
+    let mut run = Run { game, model: Model::default(), dice, population, issued, moment: None, watchers };
+    for number in 1..=operations {
+        progress.operations = number;
+        run.step();
+        if number % 100 == 0 {
+            run.compare_everything();
         }
     }
+}
+
+/// These seeds restore a snapshot from before a pack, while a collector has an entity that the pack has moved.
+#[test]
+fn a_restore_from_before_a_pack_loses_no_pending_reaction() {
+    play(true, 8, 93, 252);
+    play(true, 60, 124, 394);
 }
 
 #[test]
