@@ -157,7 +157,7 @@ impl<C: Kit> Run<C> {
         // Past this many dead, a collector that passes on only the living may have forgotten them.
         const FEW_DEAD: usize = 1024;
         let dead = pending.iter().filter(|&&entity| self.model.values(entity).is_err()).count();
-        let least = if dead > FEW_DEAD { pending.len() - dead } else { pending.len() };
+        let least = if dead > FEW_DEAD && !filter.passes(None) { pending.len() - dead } else { pending.len() };
         assert!(rewound || (least..=pending.len()).contains(&collector.pending(&self.context)));
         let mut batch = collector.drain(&mut self.context);
         let mut actual = batch.to_vec();
