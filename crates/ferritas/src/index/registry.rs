@@ -1,7 +1,6 @@
 //! The indices of one context, and the change that they have pending.
 
-use core::any::Any;
-use core::any::TypeId;
+use core::any::{Any, TypeId};
 use core::hash::BuildHasher;
 
 use foldhash::fast::FixedState;

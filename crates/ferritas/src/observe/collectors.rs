@@ -93,7 +93,8 @@ impl Collectors {
             rewound: false,
             values: spec.old_values(components),
         });
-        self.logs[id as usize].dead = spec.only_living.then_some(0);
+        // A restore leaves a view's log as it is, and may bring its dead back to life.
+        self.logs[id as usize].dead = (spec.only_living && !spec.transient).then_some(0);
         self.next_serial += 1;
         id
     }

@@ -12,7 +12,7 @@ pub(super) struct Log {
     pub(super) entities: HandleList,
     /// How many of them `Collectors` has filed by block.
     pub(super) filed: usize,
-    /// How many of them are dead, if its collector passes on only the living.
+    /// How many of them are dead, if its collector has no use for those.
     pub(super) dead: Option<usize>,
 }
 

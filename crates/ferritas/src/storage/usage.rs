@@ -50,7 +50,6 @@ impl Usage {
     }
 
     /// Whether all of `columns`, a mask of the first 64, are plain.
-    #[cfg(feature = "persist")]
     #[inline(always)]
     pub(super) fn are_plain(&self, columns: u64) -> bool {
         columns & !self.plain[0] == 0
@@ -147,10 +146,9 @@ impl Usage {
             }
         };
         if self.is_narrow() {
-            let columns = &mut self.rows[block];
-            let plain = *columns & !self.plain[0] == 0;
+            let plain = self.are_plain(self.rows[block]);
             if plain {
-                retain(0, columns);
+                retain(0, &mut self.rows[block]);
             }
             return plain;
         }

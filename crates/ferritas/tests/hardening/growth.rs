@@ -131,6 +131,18 @@ fn the_kept_values_of_the_living_outlast_those_of_the_dead() {
 }
 
 #[test]
+fn a_view_keeps_its_dead_for_the_restore_that_brings_them_back() {
+    let mut game = Game::new();
+    let heroes = game.spawn_batch((0..3_000).map(Health));
+    let mut view = Collector::new(&mut game, Matcher::all_of::<Health>().left().if_alive().transient());
+    heroes.iter().for_each(|&hero| game.remove::<Health>(hero));
+    let snapshot = game.snapshot();
+    game.destroy_all();
+    game.restore(&snapshot);
+    assert_eq!(*view.drain(&mut game), heroes);
+}
+
+#[test]
 fn the_dead_are_forgotten_at_the_same_moment_after_a_restore() {
     let mut game = Game::new();
     let paused = Collector::new(&mut game, Matcher::all_of::<Health>().added().if_alive());

@@ -181,7 +181,8 @@ impl<C: Schema> Collector<C> {
     /// The number of entities collected since the last drain, before filters.
     ///
     /// With [`if_alive`](Trigger::if_alive) or [`if_matches`](Trigger::if_matches), the dead are forgotten early once
-    /// they are more than 1,024 and more than the living.
+    /// they are more than 1,024 and more than the living. A [`transient`](Trigger::transient) collector keeps them,
+    /// since a restore may bring them back.
     #[track_caller]
     pub fn pending(&self, context: &Context<C>) -> usize {
         context.core.collectors().pending(self.raw.id_in(&context.core)).len()

@@ -152,12 +152,12 @@ impl<C: Kit> Run<C> {
     fn drain_one(&mut self, position: usize) {
         let (number, collector, filter) = &mut self.observers.collectors[position];
         let gatherer = self.model.watchers.collectors.get_mut(number).unwrap();
-        let (keeps, takes) = (gatherer.keeps, gatherer.takes);
+        let (keeps, takes, forgets) = (gatherer.keeps, gatherer.takes, !gatherer.transient && !filter.passes(None));
         let Gathered { mut pending, kept, taken, rewound, .. } = std::mem::take(&mut gatherer.gathered);
-        // Past this many dead, a collector that passes on only the living may have forgotten them.
+        // Past this many dead, a simulated collector that passes on only the living may have forgotten them.
         const FEW_DEAD: usize = 1024;
         let dead = pending.iter().filter(|&&entity| self.model.values(entity).is_err()).count();
-        let least = if dead > FEW_DEAD && !filter.passes(None) { pending.len() - dead } else { pending.len() };
+        let least = if dead > FEW_DEAD && forgets { pending.len() - dead } else { pending.len() };
         assert!(rewound || (least..=pending.len()).contains(&collector.pending(&self.context)));
         let mut batch = collector.drain(&mut self.context);
         let mut actual = batch.to_vec();
