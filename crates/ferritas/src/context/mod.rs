@@ -73,6 +73,7 @@ pub(crate) use write::WriteLog;
 use crate::fetch::Iter;
 use crate::schema::terms::Listed;
 use crate::schema::{Component, ComponentList, Entity, Has, OrPanic, RawEntity, RawSchema, Schema};
+use crate::util::platform::Vectors;
 
 /// The entities of one kind, with their components, groups, indices and observers.
 ///
@@ -208,7 +209,7 @@ impl<C: Schema> Context<C> {
     /// Makes queries take the portable path although the processor has AVX2, or lets them choose again.
     /// Results are the same; it is for measuring.
     pub fn force_portable(&mut self, portable: bool) {
-        self.core.storage.allow_avx2(!portable);
+        self.core.storage.vectors = if portable { Vectors::PORTABLE } else { Vectors::widest() };
     }
 }
 

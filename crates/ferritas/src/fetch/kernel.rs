@@ -24,7 +24,7 @@ where
     // These go in registers, and a whole scan would be copied through memory.
     let (storage, filter, blocks) = (scan.storage, scan.filter, scan.remaining());
     #[cfg(target_arch = "x86_64")]
-    if storage.avx2() {
+    if storage.vectors.are_avx2() {
         // SAFETY: the storage says so only if the processor has these features.
         return unsafe { fold_avx2::<C, Q, B, F>(storage, filter, blocks, initial, f) };
     }

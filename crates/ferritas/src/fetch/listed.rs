@@ -118,7 +118,7 @@ impl<'a, C: Schema, Q: ReadOnly<C>> Iterator for Listed<'a, '_, C, Q> {
 
     #[inline]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(self, initial: B, f: F) -> B {
-        self.storage.vectorised(
+        self.storage.vectors.run(
             #[inline(always)]
             move || self.fold_all(initial, f),
         )

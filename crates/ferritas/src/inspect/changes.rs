@@ -150,7 +150,7 @@ impl<'a, C: Schema> Change<'a, C> {
 }
 
 fn is_same(old: ComponentRef<'_>, new: ComponentRef<'_>) -> bool {
-    let hash = |value: ComponentRef<'_>| value.as_value()?.hash(0).ok();
+    let hash = |value: ComponentRef<'_>| value.as_value()?.hash().ok();
     old.info().size() == 0 || old.as_ptr() == new.as_ptr() || hash(old).is_some_and(|old| Some(old) == hash(new))
 }
 

@@ -158,7 +158,7 @@ impl Observers {
     /// `writes` are of one column.
     fn record_blocks(&mut self, storage: &Storage, writes: &[Write], effect: Effect) {
         for (sink, route) in &*self.columns[writes[0].column].sinks[effect as usize] {
-            storage.vectorised(
+            storage.vectors.run(
                 #[inline(always)]
                 || {
                     let blocks = writes.iter().map(

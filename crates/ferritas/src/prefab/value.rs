@@ -222,7 +222,7 @@ impl PartValue {
         let copy = (!self.links.is_empty()).then(|| self.to_owned_value());
         let value = copy.as_ref().and_then(|copy| copy.get(0)).unwrap_or(self.get());
         // It has been serialized once, when it was captured, so this does not fail.
-        let by_serde = || value.as_value()?.hash(0).ok();
+        let by_serde = || value.as_value()?.hash().ok();
         hash(&(self.info().name(), self.info().checksum.map(|own| own(value.as_any())).or_else(by_serde)))
     }
 

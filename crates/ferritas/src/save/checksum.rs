@@ -9,11 +9,13 @@ use smallvec::SmallVec;
 
 use super::error::Error;
 use super::view::{ContextView, Part, StateView, View};
-use crate::schema::digest::{Digest, mix};
-use crate::schema::{ComponentRef, Hashed, RawEntity, VACANT};
+use crate::encoding::Failure;
+use crate::schema::digest::{Digest, Salt, mix};
+use crate::schema::{ComponentRef, RawEntity, VACANT};
 use crate::storage::{Column, Slot, Slots};
-use crate::util::bits::BLOCK;
+use crate::util::bits::{BLOCK, ones};
 use crate::util::const_text::stable_hash;
+use crate::util::platform::Vectors;
 
 /// Hashes a value as checksums do, the same on every machine. It is for a component's own `checksum`.
 ///
@@ -53,14 +55,15 @@ pub(crate) fn checksum(view: &View<'_>) -> Result<u64, Error> {
 }
 
 pub(crate) fn state_term(field: StateView<'_>) -> Result<u64, Error> {
-    let seed = stable_hash(field.name);
-    let hash = field.checksum.map_or_else(|| field.value.hash(seed), |own| Ok(term(seed, 0, own)));
+    let salt = Salt::of(stable_hash(field.name));
+    let hash = field.checksum.map_or_else(|| field.value.hash_with(salt, 0), |own| Ok(salt.hash(own)));
     hash.map_err(|failure| Error::unsavable(failure).within(format_args!("state field `{}`", field.name)))
 }
 
+/// The terms of an entity share its salt, and each has a seed of its own.
 #[inline(always)]
-const fn term(seed: u64, key: u64, number: u64) -> u64 {
-    mix(seed ^ key, number)
+fn salt(entity: RawEntity) -> Salt {
+    Salt::of(entity.to_bits())
 }
 
 /// What each number of a block multiplies the term of its last generation by. So a block of numbers that are all
@@ -68,21 +71,40 @@ const fn term(seed: u64, key: u64, number: u64) -> u64 {
 const WEIGHTS: ([u64; BLOCK], u64) = {
     let (mut weights, mut sum, mut offset) = ([0; BLOCK], 0u64, 0);
     while offset < BLOCK {
-        weights[offset] = term(0, 0, offset as u64) | 1;
+        weights[offset] = mix(0, offset as u64) | 1;
         sum = sum.wrapping_add(weights[offset]);
         offset += 1;
     }
     (weights, sum)
 };
 
+/// Lends `work` the salts of the entities in the slots of `mask`.
 #[inline(always)]
-fn entities(slots: &Slots, block: usize, mask: u64) -> SmallVec<[RawEntity; BLOCK]> {
+fn with_salts<R>(slots: &Slots, block: usize, mask: u64, work: impl FnOnce(&[Salt]) -> R) -> R {
+    let handles = slots.handles(block);
     if mask != u64::MAX {
-        return Slot::each(block, mask).map(|slot| slots.entity(slot)).collect();
+        return work(&ones(0, mask).map(|offset| salt(handles.at(offset))).collect::<SmallVec<[Salt; BLOCK]>>());
     }
-    let mut entities = [RawEntity::new(0, 1); BLOCK];
-    slots.entities_of_block(block, &mut entities);
-    SmallVec::from_buf(entities)
+    work(&Vectors::widest().run(
+        #[inline(always)]
+        || {
+            let mut salts = [Salt::of(0); BLOCK];
+            for (offset, place) in salts.iter_mut().enumerate() {
+                *place = salt(handles.at(offset));
+            }
+            salts
+        },
+    ))
+}
+
+/// The sum of the hashes of `words`, each with the next of `salts`.
+#[inline(always)]
+fn sum_of(words: impl Iterator<Item = u64>, salts: &[Salt]) -> u64 {
+    let mut sum = 0u64;
+    for (word, salt) in words.zip(salts) {
+        sum = sum.wrapping_add(salt.hash(word));
+    }
+    sum
 }
 
 /// The terms of one context.
@@ -94,7 +116,7 @@ pub(crate) struct Terms {
 
 impl Terms {
     pub(crate) fn of(context: &'static str) -> Self {
-        Self { context, seed: term(stable_hash(context), 0, 0) }
+        Self { context, seed: mix(0, stable_hash(context)) }
     }
 
     /// A component goes by the hash of its name, which is also its share of a shape.
@@ -112,18 +134,15 @@ impl Terms {
         }
         let columns: SmallVec<[&Column; 32]> = context.columns().collect();
         for (block, live) in slots.live_blocks() {
-            let entities = entities(slots, block, live);
-            let creation_indices = slots.creation_indices(block);
-            for (slot, &entity) in Slot::each(block, live).zip(&entities) {
-                sum = sum.wrapping_add(self.alive(entity, creation_indices[slot.offset()]));
-            }
-            for column in &columns {
-                sum = sum.wrapping_add(match column.mask(block) {
-                    0 => 0,
-                    mask if mask == live => self.listed(column, block, mask, &entities)?,
-                    mask => self.components(column, slots, block, mask)?,
-                });
-            }
+            sum = sum.wrapping_add(with_salts(slots, block, live, |salts| {
+                columns.iter().try_fold(self.living(slots, block, salts), |sum, column| {
+                    Ok::<_, Error>(sum.wrapping_add(match column.mask(block) {
+                        0 => 0,
+                        mask if mask == live => self.salted(column, slots, block, mask, salts)?,
+                        mask => self.components(column, slots, block, mask)?,
+                    }))
+                })
+            })?);
         }
         Ok(sum)
     }
@@ -132,20 +151,23 @@ impl Terms {
     pub(crate) fn components(self, column: &Column, slots: &Slots, block: usize, mask: u64) -> Result<u64, Error> {
         match mask & column.mask(block) {
             0 => Ok(0),
-            mask => self.listed(column, block, mask, &entities(slots, block, mask)),
+            mask => with_salts(slots, block, mask, |salts| self.salted(column, slots, block, mask, salts)),
         }
     }
 
-    /// Those of `entities`, which are in the slots of `mask` and each have a value.
-    fn listed(self, column: &Column, block: usize, mask: u64, entities: &[RawEntity]) -> Result<u64, Error> {
+    /// The same, where each slot of `mask` has a value, and one of `salts`.
+    fn salted(self, column: &Column, slots: &Slots, block: usize, mask: u64, salts: &[Salt]) -> Result<u64, Error> {
         let (info, seed) = (column.info(), self.seed_of(column.info().shape));
+        let entities = || Slot::each(block, mask).map(|slot| slots.entity(slot));
         if info.checksum.is_some() {
-            let mut values = Slot::each(block, mask).filter_map(|slot| column.value(slot)).zip(entities);
-            values.try_fold(0, |sum: u64, (value, &entity)| Ok(sum.wrapping_add(self.component(value, entity)?)))
+            let mut values = Slot::each(block, mask).filter_map(|slot| column.value(slot)).zip(entities());
+            values.try_fold(0, |sum: u64, (value, entity)| Ok(sum.wrapping_add(self.component(value, entity)?)))
         } else if info.is_flag() {
-            Ok(entities.iter().fold(0, |sum: u64, entity| sum.wrapping_add(term(seed, entity.to_bits(), 0))))
+            Ok(sum_of(core::iter::repeat(seed), salts))
         } else {
-            self.or_error(column.hash_block(block, mask, entities, seed), info.name())
+            column.hash_block(block, mask, salts, seed).map_err(|(rank, failure)| {
+                self.blame(failure, info.name(), entities().nth(rank).expect("each salt is that of an entity"))
+            })
         }
     }
 
@@ -154,14 +176,16 @@ impl Terms {
     pub(crate) fn component(self, value: ComponentRef<'_>, entity: RawEntity) -> Result<u64, Error> {
         let (info, seed) = (value.info(), self.seed_of(value.info().shape));
         match (info.checksum, value.as_value()) {
-            (None, Some(value)) => self.or_error(value.hash_for(entity, seed), info.name()),
-            (own, _) => Ok(term(seed, entity.to_bits(), own.map_or(0, |own| own(value.as_any())))),
+            (None, Some(value)) => {
+                value.hash_with(salt(entity), seed).map_err(|why| self.blame(why, info.name(), entity))
+            }
+            (own, _) => Ok(salt(entity).hash(seed ^ own.map_or(0, |own| own(value.as_any())))),
         }
     }
 
-    #[inline]
-    fn or_error(self, hashed: Hashed, component: &str) -> Result<u64, Error> {
-        hashed.map_err(|(entity, failure)| Error::unsavable(failure).about(component).of_entity(self.context, entity))
+    #[cold]
+    fn blame(self, failure: Failure, component: &str, entity: RawEntity) -> Error {
+        Error::unsavable(failure).about(component).of_entity(self.context, entity)
     }
 
     /// That of the handle number that goes with `slot`: its generation, whether it is alive, and if so its creation
@@ -169,8 +193,20 @@ impl Terms {
     #[inline(always)]
     pub(crate) fn slot(self, slots: &Slots, slot: Slot) -> u64 {
         match slots.occupant(slot) {
-            (number, generation @ ..VACANT, index) => self.alive(RawEntity::new(number, generation), index),
+            (number, generation @ ..VACANT, index) => salt(RawEntity::new(number, generation)).hash(self.alive(index)),
             (number, generation, _) => self.free(number / BLOCK, generation).wrapping_mul(WEIGHTS.0[number % BLOCK]),
+        }
+    }
+
+    /// Those of the numbers that go with the live slots of `block`, which have `salts`.
+    fn living(self, slots: &Slots, block: usize, salts: &[Salt]) -> u64 {
+        let indices = slots.creation_indices(block);
+        match slots.live(block) {
+            u64::MAX => Vectors::widest().run(
+                #[inline(always)]
+                || sum_of(indices.iter().map(|&index| self.alive(index)), salts),
+            ),
+            live => sum_of(ones(0, live).map(|offset| self.alive(indices[offset])), salts),
         }
     }
 
@@ -183,24 +219,24 @@ impl Terms {
     }
 
     #[inline(always)]
-    fn alive(self, entity: RawEntity, creation_index: u64) -> u64 {
-        term(self.seed_of(const { stable_hash("\0alive") }), entity.to_bits(), creation_index)
+    fn alive(self, creation_index: u64) -> u64 {
+        self.seed_of(const { stable_hash("\0alive") }) ^ creation_index
     }
 
     #[inline(always)]
     fn free(self, block: usize, generation: u32) -> u64 {
         match generation & !VACANT {
             0 => 0,
-            last => term(self.seed_of(const { stable_hash("\0free") }), block as u64, last.into()),
+            last => mix(self.seed_of(const { stable_hash("\0free") }) ^ block as u64, last.into()),
         }
     }
 
     pub(crate) fn name(self, entity: RawEntity, name: &str) -> u64 {
-        term(self.seed_of(const { stable_hash("\0name") }), entity.to_bits(), hash(name))
+        salt(entity).hash(self.seed_of(const { stable_hash("\0name") }) ^ hash(name))
     }
 
     /// That of `Slots::counters`.
     pub(crate) fn counters(self, (start, next): (u64, u64)) -> u64 {
-        term(self.seed_of(const { stable_hash("\0counters") }), start, next)
+        mix(self.seed_of(const { stable_hash("\0counters") }) ^ start, next)
     }
 }

@@ -3,17 +3,19 @@
 
 use core::any::Any;
 use core::fmt;
+use core::mem::needs_drop;
 
 use serde::de::{self, DeserializeOwned, IgnoredAny};
 use serde::{Deserializer, Serialize, Serializer};
 
-use super::digest::{Digest, mix};
-use super::entity::{Entity, RawEntity};
+use super::digest::{Digest, Salt};
 use crate::encoding::{Decoder, Encoder, Failure, Keys, MapHandles, Reader, Spelt, has_other_keys, json_parser};
+use crate::util::bits::BLOCK;
+use crate::util::platform::Vectors;
 use crate::util::prelude::*;
 
-/// The sum of the hashes of some values, or the entity whose value failed to serialize.
-pub(crate) type Hashed = Result<u64, (RawEntity, Failure)>;
+/// The sum of the hashes of some values, or how many came before the one that failed to serialize.
+pub(crate) type Hashed = Result<u64, (usize, Failure)>;
 
 /// The functions of one type. Those of checksums and binary saves are not erased, which is several times faster.
 #[derive(Clone, Copy)]
@@ -24,26 +26,42 @@ pub struct SerdeOps {
     encode: fn(&dyn Any, &mut Vec<u8>) -> Result<(), Failure>,
     pub(crate) decode: fn(&mut Decoder<'_>) -> Result<Box<dyn Any>, Failure>,
     /// See [`hash_page`].
-    pub(crate) hash_page: unsafe fn(*const u8, u64, &[RawEntity], u64) -> Hashed,
+    pub(crate) hash_page: unsafe fn(*const u8, u64, &[Salt], u64) -> Hashed,
 }
 
 fn expect<T: 'static>(value: &dyn Any) -> &T {
     value.downcast_ref().expect("operations are applied only to the type they were made for")
 }
 
-/// Hashes the value of each of `entities`, with its handle and `seed`.
+/// Hashes a value for each of `salts`, with that and `seed`.
 ///
 /// # Safety
 ///
-/// `positions` has a bit for each entity, and `page` a `T` at each of those positions.
-unsafe fn hash_page<T: Serialize>(page: *const u8, mut positions: u64, entities: &[RawEntity], seed: u64) -> Hashed {
-    let mut sum = 0u64;
-    for &entity in entities {
+/// `positions` has a bit for each salt, and `page` a `T` at each of those positions.
+unsafe fn hash_page<T: Serialize>(page: *const u8, mut positions: u64, salts: &[Salt], seed: u64) -> Hashed {
+    let page = page.cast::<T>();
+    // Only plain values vectorise, so only their loop is compiled again.
+    if const { !needs_drop::<T>() } && positions == u64::MAX {
         // SAFETY: promised by the caller.
-        let value = unsafe { &*page.cast::<T>().add(positions.trailing_zeros() as usize) };
+        let values = unsafe { &*page.cast::<[T; BLOCK]>() };
+        return Vectors::widest().run(
+            #[inline(always)]
+            move || hash_each(&salts[..BLOCK], seed, |rank| &values[rank]),
+        );
+    }
+    hash_each(salts, seed, |_| {
+        let position = positions.trailing_zeros() as usize;
         positions &= positions.wrapping_sub(1);
-        let word = value.serialize(Digest::NEW).map_err(|failure| (entity, failure))?;
-        sum = sum.wrapping_add(mix(seed ^ entity.to_bits(), word));
+        // SAFETY: promised by the caller.
+        unsafe { &*page.add(position) }
+    })
+}
+
+#[inline(always)]
+fn hash_each<'a, T: Serialize + 'a>(salts: &[Salt], seed: u64, mut value: impl FnMut(usize) -> &'a T) -> Hashed {
+    let mut sum = 0u64;
+    for (rank, &salt) in salts.iter().enumerate() {
+        sum = sum.wrapping_add(Digest::salted(value(rank), salt, seed).map_err(|failure| (rank, failure))?);
     }
     Ok(sum)
 }
@@ -87,15 +105,15 @@ impl<'a> Value<'a> {
         (self.ops.encode)(self.any, out)
     }
 
-    /// The hash that it has as a value of `entity`.
-    pub(crate) fn hash_for(self, entity: RawEntity, seed: u64) -> Hashed {
+    /// The hash that it would have in a page.
+    pub(crate) fn hash_with(self, salt: Salt, seed: u64) -> Result<u64, Failure> {
         let checked = core::ptr::from_ref((self.ops.erase)(self.any));
         // SAFETY: `erase` has checked the type, and one value is a page with one position.
-        unsafe { (self.ops.hash_page)(checked.cast(), 1, &[entity], seed) }
+        unsafe { (self.ops.hash_page)(checked.cast(), 1, &[salt], seed) }.map_err(|(_, failure)| failure)
     }
 
-    pub(crate) fn hash(self, seed: u64) -> Result<u64, Failure> {
-        self.hash_for(Entity::<()>::DANGLING.raw, seed).map_err(|(_, failure)| failure)
+    pub(crate) fn hash(self) -> Result<u64, Failure> {
+        self.hash_with(Salt::of(0), 0)
     }
 
     /// A hash in which no list has an order, so that even a hash set in disguise equals its copy.

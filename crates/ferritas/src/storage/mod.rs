@@ -45,7 +45,7 @@ use usage::Usage;
 
 use crate::schema::{ComponentRef, RawEntity, RawSchema, Role, ShapeKey};
 use crate::util::hints::prefetch;
-use crate::util::platform::has_avx2;
+use crate::util::platform::Vectors;
 use crate::util::prelude::*;
 
 /// The slots and columns of one context.
@@ -56,9 +56,8 @@ pub struct Storage {
     /// One for each component of the schema, in that order; typed access relies on it.
     columns: Box<[Column]>,
     usage: Usage,
-    /// Whether queries take the path compiled for AVX2. Only true if the processor has it.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    avx2: bool,
+    /// Those that queries are run with.
+    pub(crate) vectors: Vectors,
     schema: RawSchema,
 }
 
@@ -68,7 +67,7 @@ impl Storage {
             slots: Slots::new(start_index),
             columns: schema.components.iter().map(Column::new).collect(),
             usage: Usage::new(schema.components.len()),
-            avx2: has_avx2(),
+            vectors: Vectors::widest(),
             schema,
         };
         (0..storage.columns.len()).for_each(|column| storage.set_watch(column, 0));
@@ -78,31 +77,6 @@ impl Storage {
     #[inline(always)]
     pub(crate) fn schema(&self) -> &RawSchema {
         &self.schema
-    }
-
-    pub(crate) fn allow_avx2(&mut self, allowed: bool) {
-        self.avx2 = allowed && has_avx2();
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[inline(always)]
-    pub(crate) fn avx2(&self) -> bool {
-        self.avx2
-    }
-
-    /// Runs `work`, which must be `inline(always)`, as AVX2 code where queries do.
-    #[inline(always)]
-    pub(crate) fn vectorised<R>(&self, work: impl FnOnce() -> R) -> R {
-        #[cfg(target_arch = "x86_64")]
-        if self.avx2 {
-            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-            fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-                work()
-            }
-            // SAFETY: `avx2` is true only if the processor has these features.
-            return unsafe { with_avx2(work) };
-        }
-        work()
     }
 
     #[inline(always)]

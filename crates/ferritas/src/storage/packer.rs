@@ -281,7 +281,7 @@ impl Packer {
 /// A bit for each of the first 64 of `masks` that is all ones.
 fn full_masks(storage: &Storage, masks: &[u64]) -> u64 {
     let masks = &masks[..masks.len().min(BLOCK)];
-    storage.vectorised(
+    storage.vectors.run(
         #[inline(always)]
         || masks.iter().zip(0..).fold(0, |full, (&mask, bit): (_, u64)| full | u64::from(mask == u64::MAX) << bit),
     )

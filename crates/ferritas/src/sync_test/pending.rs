@@ -47,7 +47,7 @@ fn first_difference<T>(lists: [&Vec<T>; 2], is_same: fn(&T, &T) -> bool, show: f
 
 fn is_same_edit(left: &TickEdit, right: &TickEdit) -> bool {
     fn hashes(edit: &TickEdit) -> impl Iterator<Item = (usize, Option<u64>)> {
-        edit.values().map(|value| (value.info().index(), value.as_value().and_then(|value| value.hash(0).ok())))
+        edit.values().map(|value| (value.info().index(), value.as_value().and_then(|value| value.hash().ok())))
     }
     left.action == right.action && hashes(left).eq(hashes(right))
 }

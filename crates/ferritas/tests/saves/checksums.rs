@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ferritas::prelude::*;
 use ferritas::save::ErrorKind;
+use ferritas::timeline::Timeline;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::support::*;
@@ -30,7 +31,7 @@ fn assert_distinct(checksums: impl IntoIterator<Item = u64>) {
 
 #[test]
 fn the_checksum_of_a_known_world_never_changes() {
-    assert_eq!(format!("{:016x}", sample().0.checksum()), "6190d152e9584e84");
+    assert_eq!(format!("{:016x}", sample().0.checksum()), "46ed2fc51d7682ac");
 }
 
 #[test]
@@ -103,6 +104,39 @@ fn each_bit_of_a_value_changes_about_half_the_bits_of_the_checksum() {
         let value = |bits: u128| of((bits as u64, (bits >> 64) as u32));
         let changed: u32 = (0..32).map(|base| (value(base << 3) ^ value(base << 3 ^ 1 << bit)).count_ones()).sum();
         assert!((27 * 32..37 * 32).contains(&changed), "bit {bit}: {changed}");
+    }
+}
+
+#[test]
+fn one_change_to_many_entities_never_changes_the_checksum_by_the_same_amount() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Wide(u64);
+    context!(Many: Wide);
+    let mut many = Context::<Many>::new();
+    let entities = many.spawn_batch((0..64).map(|_| Wide(0)));
+    let unchanged = many.checksum();
+    assert_distinct((0..64 * 64).flat_map(|number| {
+        many.replace(entities[number / 64], Wide(1 << (number % 64)));
+        let changed = many.checksum();
+        many.replace(entities[number / 64], Wide(0));
+        [changed.wrapping_sub(unchanged), unchanged.wrapping_sub(changed)]
+    }));
+}
+
+#[test]
+fn a_value_has_the_same_hash_in_a_full_block_as_alone() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Body(f32, f64, i8, Option<u16>);
+    context!(Crowd: Body);
+    let body = |float: f32| Body(float, float.into(), float as i8, (float > 0.0).then_some(7));
+    let mut crowd = Context::<Crowd>::new();
+    let entities = crowd.spawn_batch((0..128).map(|number| body(number as f32)));
+    // It hashes only what has changed.
+    let mut timeline = Timeline::new(&mut crowd).with_checksums();
+    for (&entity, float) in entities.iter().step_by(20).zip([f32::NAN, -f32::NAN, f32::INFINITY, -0.0, -1.5]) {
+        crowd.replace(entity, body(float));
+        timeline.commit(&mut crowd);
+        assert_eq!(timeline.checksum(timeline.frame()), Some(crowd.checksum()));
     }
 }
 

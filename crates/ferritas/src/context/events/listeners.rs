@@ -163,7 +163,7 @@ impl ComponentListeners {
 /// `None` if there is no value, or no way to compare it.
 fn hash(_storage: &Storage, _column: usize, _slot: Slot) -> Option<u64> {
     #[cfg(feature = "persist")]
-    return _storage.value(_column, _slot)?.as_value()?.hash(0).ok();
+    return _storage.value(_column, _slot)?.as_value()?.hash().ok();
     #[cfg(not(feature = "persist"))]
     None
 }

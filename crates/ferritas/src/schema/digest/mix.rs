@@ -1,21 +1,45 @@
-//! The arithmetic of hashes: folded multiplication, as in wyhash and foldhash.
+//! The arithmetic of hashes. The usual crates do not promise the same result on every machine, and a checksum needs that.
 //!
-//! Those crates do not promise the same result on every machine, and a checksum needs that.
+//! Fields and terms are joined by products of 32 bits, which vector units have, so a block of values is hashed several at
+//! a time. A list is hashed alone, and the wide products of [`Chain`] get through it sooner.
 
-/// The first 64 bits of the fractions of the square roots of 3, 5, 7 and 11.
-const ROOTS: [u64; 4] = [0xbb67_ae85_84ca_a73b, 0x3c6e_f372_fe94_f82b, 0xa54f_f53a_5f1d_36f1, 0x510e_527f_ade6_82d1];
+/// The first 64 bits of the fractions of the square roots of 3, 5 and 7.
+const ROOTS: [u64; 3] = [0xbb67_ae85_84ca_a73b, 0x3c6e_f372_fe94_f82b, 0xa54f_f53a_5f1d_36f1];
 
-/// Both halves of the product, in which every bit depends on most bits of both factors.
+/// Swaps the halves, and adds their product. After two of these, every bit depends on every bit.
+#[inline(always)]
+pub(super) const fn stir(state: u64) -> u64 {
+    state.rotate_left(32).wrapping_add((state >> 32) * (state as u32 as u64))
+}
+
+/// A number, scrambled once for all the hashes that depend on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Salt(pub(super) u64);
+
+impl Salt {
+    #[inline(always)]
+    pub(crate) const fn of(number: u64) -> Self {
+        Self(stir(stir(number ^ ROOTS[0])))
+    }
+
+    /// Hashes `word` well enough to be summed with those of other salts: changes to two of them do not cancel.
+    #[inline(always)]
+    pub(crate) const fn hash(self, word: u64) -> u64 {
+        stir(stir(self.0 ^ word))
+    }
+}
+
+/// Hashes two numbers so well that any such hashes can be summed.
+#[inline(always)]
+pub(crate) const fn mix(left: u64, right: u64) -> u64 {
+    Salt::of(Salt::of(left).hash(right)).0
+}
+
+/// Both halves of the product, as in wyhash and foldhash. Every bit depends on most bits of both factors.
 #[inline(always)]
 const fn fold(left: u64, right: u64) -> u64 {
     let product = left as u128 * right as u128;
     product as u64 ^ (product >> 64) as u64
-}
-
-/// Hashes two numbers so well that such hashes can be summed: changes to two of them do not cancel.
-#[inline(always)]
-pub(crate) const fn mix(left: u64, right: u64) -> u64 {
-    fold(fold(left ^ ROOTS[0], right ^ ROOTS[1]), ROOTS[2])
 }
 
 /// Joins numbers, in order, into one. It takes a multiplication for every two.
@@ -42,7 +66,7 @@ impl Chain {
 
     #[inline(always)]
     pub(super) fn end(mut self) -> u64 {
-        self.push(ROOTS[3]);
+        self.push(ROOTS[2]);
         self.state
     }
 

@@ -1,8 +1,8 @@
 //! Hashing a value through serde, the same on every machine.
 //!
-//! Each value becomes one word: a number is itself, marked with its kind, and a compound is the chain of the words
-//! of its items. Nothing is carried from one item into the next, so a derived `serialize` is a few multiplications
-//! in registers even where it is not inlined. Names of types and fields are left out.
+//! The state is one word, which goes into a value and comes out changed: a number is marked with its kind and stirred
+//! in. So a derived `serialize` is a few multiplications in registers even where it is not inlined. Names of types and
+//! fields are left out.
 //!
 //! Changing any of this changes every checksum.
 
@@ -12,15 +12,15 @@ mod order;
 use core::any::type_name;
 use core::fmt::{self, Display, Write};
 
-use mix::Chain;
-pub(crate) use mix::mix;
+use mix::{Chain, stir};
+pub(crate) use mix::{Salt, mix};
 use order::{is_hashed, remembers_insertion};
 use serde::ser::{self, Serialize, Serializer};
 
 use crate::encoding::{EXACT_NUMBER, Failure, plain_number};
 use crate::util::const_text::stable_hash;
 
-/// The word of a value. Pass it through [`mix`] before it is summed.
+/// The state after a value. It is not yet fit to be summed.
 type Word = Result<u64, Failure>;
 
 /// How many values of any kind may be within each other. It is more than any save holds.
@@ -36,20 +36,38 @@ macro_rules! kind {
 /// The serializer.
 #[derive(Clone, Copy)]
 pub(crate) struct Digest {
+    state: u64,
     /// How much deeper the value may go.
     depth: u16,
     ignores_order: bool,
 }
 
 impl Digest {
-    pub(crate) const NEW: Self = Self { depth: DEPTH, ignores_order: false };
+    pub(crate) const NEW: Self = Self { state: kind!(start), depth: DEPTH, ignores_order: false };
     /// One for which no sequence has an order, so that even a hash set in disguise equals its copy.
-    pub(crate) const IGNORING_ORDER: Self = Self { depth: DEPTH, ignores_order: true };
+    pub(crate) const IGNORING_ORDER: Self = Self { ignores_order: true, ..Self::NEW };
 
     /// Whether the serializer `S` is a digest. It is settled at compile time.
     #[inline(always)]
     pub(super) fn is<S>() -> bool {
         type_name::<S>() == type_name::<Self>()
+    }
+
+    /// The hash of `value`, fit to be summed with those of other salts.
+    #[inline(always)]
+    pub(crate) fn salted<T: Serialize + ?Sized>(value: &T, salt: Salt, seed: u64) -> Word {
+        value.serialize(Self { state: salt.0 ^ seed, ..Self::NEW }).map(stir)
+    }
+
+    #[inline(always)]
+    fn after(self, word: u64) -> Self {
+        Self { state: stir(self.state ^ word), ..self }
+    }
+
+    /// For a value that is one word.
+    #[inline(always)]
+    fn absorb(self, word: u64) -> Word {
+        Ok(self.after(word).state)
     }
 
     #[inline(always)]
@@ -58,19 +76,17 @@ impl Digest {
     }
 
     #[inline(always)]
-    fn fields(self, seed: u64) -> Result<Fields, Failure> {
-        Ok(Fields { digest: self.deeper()?, chain: Chain::new(seed), is_number: false })
+    fn fields(self) -> Result<Fields, Failure> {
+        Ok(Fields {
+            digest: Self { state: self.state.wrapping_add(kind!(fields)), ..self.deeper()? },
+            is_number: false,
+        })
     }
 
     #[inline(always)]
     fn items(self, ordered: bool) -> Result<Items, Failure> {
-        Ok(Items { digest: self.deeper()?, chain: ordered.then_some(Chain::new(kind!(list))), sum: 0, key: 0 })
-    }
-
-    #[inline(always)]
-    fn wrapped<T: Serialize + ?Sized>(self, seed: u64, value: &T) -> Word {
-        let mut fields = self.fields(seed)?;
-        fields.push(value).map(|()| fields.chain.end())
+        let digest = Self { state: kind!(item), ..self.deeper()? };
+        Ok(Items { outer: self, digest, chain: ordered.then_some(Chain::new(kind!(list))), sum: 0, key: 0 })
     }
 }
 
@@ -92,24 +108,25 @@ impl Write for Pieces {
 /// Of a struct, a tuple or a variant.
 pub(crate) struct Fields {
     digest: Digest,
-    chain: Chain,
-    /// Whether it is a number of serde_json, which has the word of its one field's number.
+    /// Whether it is a number of serde_json, which hashes as the number in its one field.
     is_number: bool,
 }
 
 impl Fields {
     #[inline(always)]
     fn push<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Failure> {
-        match self.is_number {
-            true => self.chain = Chain::new(plain_number(&value)?.serialize(self.digest)?),
-            false => self.chain.push(value.serialize(self.digest)?),
-        }
+        self.digest.state = match self.is_number {
+            true => plain_number(&value)?.serialize(self.digest)?,
+            false => value.serialize(self.digest)?,
+        };
         Ok(())
     }
 }
 
 /// Of a sequence or a map.
 pub(crate) struct Items {
+    outer: Digest,
+    /// That of each item. It starts afresh, so that one item need not wait for another.
     digest: Digest,
     /// `None` if their order does not count. They are then summed.
     chain: Option<Chain>,
@@ -137,7 +154,7 @@ impl Items {
 
     #[inline(always)]
     fn close(self) -> Word {
-        Ok(self.chain.map_or_else(|| mix(kind!(set), self.sum), Chain::end))
+        self.outer.absorb(self.chain.map_or_else(|| mix(kind!(set), self.sum), Chain::end))
     }
 }
 
@@ -145,7 +162,7 @@ macro_rules! integers {
     ($($method:ident($type:ident))*) => {$(
         #[inline(always)]
         fn $method(self, value: $type) -> Word {
-            Ok(match size_of::<$type>() {
+            self.absorb(match size_of::<$type>() {
                 16 => mix((value as u128 >> 64) as u64 ^ kind!($type), value as u64),
                 _ => value as u64 ^ kind!($type),
             })
@@ -172,44 +189,46 @@ impl Serializer for Digest {
         serialize_bool(bool) serialize_char(char)
     }
 
-    // The bits of a NaN differ between processors, and between debug and release builds.
+    // The bits of a NaN differ between processors, and between debug and release builds. As the commonest kind, this
+    // is the one without a mark.
     #[inline(always)]
     fn serialize_f32(self, value: f32) -> Word {
-        Ok(u64::from(if value.is_nan() { u32::MAX } else { value.to_bits() }) ^ kind!(f32))
+        self.absorb(if value.is_nan() { u64::MAX } else { value.to_bits().into() })
     }
 
     #[inline(always)]
     fn serialize_f64(self, value: f64) -> Word {
-        Ok(if value.is_nan() { u64::MAX } else { value.to_bits() } ^ kind!(f64))
+        self.absorb(if value.is_nan() { u64::MAX } else { value.to_bits() } ^ kind!(f64))
     }
 
     #[inline]
     fn serialize_str(self, value: &str) -> Word {
-        Ok(Chain::of_bytes(kind!(text), value.as_bytes()))
+        self.absorb(Chain::of_bytes(kind!(text), value.as_bytes()))
     }
 
     fn collect_str<T: Display + ?Sized>(self, value: &T) -> Word {
         let mut text = Pieces(smallvec::SmallVec::new());
-        write!(text, "{value}").map_err(Failure::new).map(|()| Chain::of_bytes(kind!(text), &text.0))
+        write!(text, "{value}").map_err(Failure::new)?;
+        self.absorb(Chain::of_bytes(kind!(text), &text.0))
     }
 
     fn serialize_bytes(self, value: &[u8]) -> Word {
-        Ok(Chain::of_bytes(kind!(bytes), value))
+        self.absorb(Chain::of_bytes(kind!(bytes), value))
     }
 
     #[inline(always)]
     fn serialize_none(self) -> Word {
-        Ok(kind!(none))
+        self.absorb(kind!(none))
     }
 
     #[inline(always)]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Word {
-        self.wrapped(kind!(some), value)
+        value.serialize(self.after(kind!(some)).deeper()?)
     }
 
     #[inline(always)]
     fn serialize_unit(self) -> Word {
-        Ok(kind!(unit))
+        self.absorb(kind!(unit))
     }
 
     #[inline(always)]
@@ -219,7 +238,7 @@ impl Serializer for Digest {
 
     #[inline]
     fn serialize_unit_variant(self, _: Name, _: u32, name: Name) -> Word {
-        Ok(variant(name))
+        self.absorb(variant(name))
     }
 
     #[inline(always)]
@@ -229,7 +248,7 @@ impl Serializer for Digest {
 
     #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: Name, _: u32, name: Name, value: &T) -> Word {
-        self.wrapped(variant(name), value)
+        value.serialize(self.after(variant(name)).deeper()?)
     }
 
     #[inline]
@@ -257,27 +276,27 @@ impl Serializer for Digest {
 
     #[inline(always)]
     fn serialize_tuple(self, _: usize) -> Result<Fields, Failure> {
-        self.fields(kind!(fields))
+        self.fields()
     }
 
     #[inline(always)]
     fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Fields, Failure> {
-        self.fields(kind!(fields))
+        self.fields()
     }
 
     #[inline(always)]
     fn serialize_struct(self, name: Name, _: usize) -> Result<Fields, Failure> {
-        Ok(Fields { is_number: name == EXACT_NUMBER, ..self.fields(kind!(fields))? })
+        if name == EXACT_NUMBER { Ok(Fields { digest: self, is_number: true }) } else { self.fields() }
     }
 
     #[inline(always)]
     fn serialize_tuple_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Fields, Failure> {
-        self.fields(variant(name))
+        self.after(variant(name)).fields()
     }
 
     #[inline(always)]
     fn serialize_struct_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Fields, Failure> {
-        self.fields(variant(name))
+        self.after(variant(name)).fields()
     }
 }
 
@@ -293,13 +312,13 @@ macro_rules! fields {
             }
 
             $(fn skip_field(&mut self, _: $name) -> Result<(), Failure> {
-                self.chain.push(kind!(skipped));
+                self.digest = self.digest.after(kind!(skipped));
                 Ok(())
             })?
 
             #[inline(always)]
             fn end(self) -> Word {
-                Ok(self.chain.end())
+                Ok(self.digest.state.wrapping_add(if self.is_number { 0 } else { kind!(end) }))
             }
         }
     )*};

@@ -4,6 +4,7 @@
 mod bare;
 #[cfg(feature = "std")]
 mod hosted;
+mod vectors;
 
 use core::any::Any;
 use core::time::Duration;
@@ -12,6 +13,7 @@ use core::time::Duration;
 pub(crate) use bare::*;
 #[cfg(feature = "std")]
 pub(crate) use hosted::*;
+pub(crate) use vectors::Vectors;
 
 use super::prelude::*;
 
@@ -32,16 +34,4 @@ pub(crate) fn timed(work: &mut dyn FnMut()) -> Duration {
         work();
         Duration::ZERO
     }
-}
-
-/// Whether the processor has the features that the loops of queries are also compiled for.
-pub(crate) fn has_avx2() -> bool {
-    #[cfg(all(target_arch = "x86_64", feature = "std"))]
-    return std::is_x86_feature_detected!("avx2")
-        && std::is_x86_feature_detected!("bmi1")
-        && std::is_x86_feature_detected!("bmi2")
-        && std::is_x86_feature_detected!("popcnt");
-    // Without an operating system to ask, the portable loops have whatever features the program is built with.
-    #[cfg(not(all(target_arch = "x86_64", feature = "std")))]
-    false
 }
