@@ -206,6 +206,7 @@ impl Draft {
         }
         (block.live, block.count) = (block.live | slot.bit(), block.count + 1);
         self.slots.roster.generations[page * BLOCK + slot.offset()] = entity.generation.get();
+        self.slots.roster.tell_home(page * BLOCK + slot.offset(), entity.generation.get());
         self.slots.len += 1;
     }
 

@@ -6,7 +6,7 @@
 
 use super::block::{Block, Occupant};
 use super::dormant::Far;
-use super::roster::Roster;
+use super::roster::{Home, Roster};
 use crate::schema::VACANT;
 use crate::storage::slot::Slot;
 use crate::util::bits::BLOCK;
@@ -160,13 +160,16 @@ impl Roster {
     fn cover_homes(&mut self) {
         self.direct = if self.moved { 0 } else { self.near * BLOCK };
         let len = (self.block_count() * BLOCK).min(self.numbers.len().saturating_mul(HOMES_PER_SLOT));
-        let new = self.homes.len() as u32..len as u32;
-        self.homes.extend(new.map(|number| self.far_homes.remove(&number).unwrap_or(number)));
+        self.homes.reserve(len.saturating_sub(self.homes.len()));
+        for number in self.homes.len() as u32..len as u32 {
+            let slot = self.far_homes.remove(&number).unwrap_or(number);
+            self.homes.push(Home { slot, generation: self.occupant(Slot::at(slot as usize)).generation });
+        }
     }
 
     /// The numbers that are not the indices of their slots, with those slots, in no particular order.
     pub(super) fn strays(&self) -> impl Iterator<Item = (u32, u32)> {
-        let homes = (0..).zip(self.homes.iter().copied());
+        let homes = (0..).zip(self.homes.iter().map(|home| home.slot));
         homes
             .chain(self.far_homes.iter().map(|(&number, &slot)| (number, slot)))
             .filter(|(number, slot)| number != slot)
@@ -190,7 +193,9 @@ impl Roster {
             }
         }
         new.cover_homes();
-        self.strays().for_each(|(number, slot)| new.set_home(number, slot));
+        for (number, slot) in self.strays() {
+            new.set_home(number, Slot::at(slot as usize), self.generation_of(number as usize));
+        }
         new.births.shrink_to_fit();
         new.homes.shrink_to_fit();
         new.dormant.shrink_to_fit();

@@ -39,6 +39,14 @@ impl Handles<'_> {
     }
 }
 
+/// Where a number is. The generation of that slot is repeated here, which spares a lookup a second cache miss.
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+pub(super) struct Home {
+    pub(super) slot: u32,
+    pub(super) generation: u32,
+}
+
 /// A *position* is 64 times a page, plus the offset of a slot. Unsafe code relies on the lengths that are stated here.
 #[derive(Default)]
 pub(super) struct Roster {
@@ -54,8 +62,8 @@ pub(super) struct Roster {
     pub(super) numbers: Vec<u32>,
     /// Whether any slot may go with a number that is not its index.
     pub(super) moved: bool,
-    /// By number, its slot. Beyond the end they are in `far_homes`, unless they are equal.
-    pub(super) homes: Vec<u32>,
+    /// By number. Beyond the end its slot is in `far_homes`, unless they are equal.
+    pub(super) homes: Vec<Home>,
     pub(super) far_homes: HashMap<u32, u32>,
     /// The blocks below it are their own pages. It is at most the length of `books`.
     pub(super) near: usize,
@@ -123,24 +131,21 @@ impl Roster {
         unsafe { *self.generations.as_ptr().add(slot) }
     }
 
-    /// The slot of `number`, if a glance finds it in a near block.
     #[inline(always)]
-    fn near_slot(&self, number: usize) -> Option<usize> {
+    pub(super) fn find(&self, entity: RawEntity) -> Option<Slot> {
+        let (number, generation) = (entity.number(), entity.generation.get());
         if number < self.direct {
-            return Some(number);
+            // SAFETY: just checked.
+            return if unsafe { self.near_generation(number) } == generation { Some(Slot::at(number)) } else { None };
         }
         rarely();
         match self.homes.get(number) {
-            Some(&slot) if slot as usize / BLOCK < self.near => Some(slot as usize),
-            _ => None,
+            Some(home) if home.generation == generation => {
+                debug_assert_eq!(self.occupant(Slot::at(home.slot as usize)).generation, generation);
+                Some(Slot::at(home.slot as usize))
+            }
+            _ => self.find_far(entity),
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn find(&self, entity: RawEntity) -> Option<Slot> {
-        let Some(slot) = self.near_slot(entity.number()) else { return self.find_far(entity) };
-        // SAFETY: it is in a near block.
-        if unsafe { self.near_generation(slot) } == entity.generation.get() { Some(Slot::at(slot)) } else { None }
     }
 
     /// It cannot panic, and the optimiser sees that it only reads. So a loop of lookups keeps its tables in registers.
@@ -154,11 +159,12 @@ impl Roster {
 
     #[inline(always)]
     pub(super) fn generation_of(&self, number: usize) -> u32 {
-        match self.near_slot(number) {
-            // SAFETY: it is in a near block.
-            Some(slot) => unsafe { self.near_generation(slot) },
-            None => self.far_generation(number),
+        if number < self.direct {
+            // SAFETY: just checked.
+            return unsafe { self.near_generation(number) };
         }
+        rarely();
+        self.homes.get(number).map_or_else(|| self.far_generation(number), |home| home.generation)
     }
 
     #[cold]
@@ -173,7 +179,7 @@ impl Roster {
 
     #[inline]
     fn home(&self, number: usize) -> Slot {
-        let home = self.homes.get(number).or_else(|| self.far_homes.get(&(number as u32)));
+        let home = self.homes.get(number).map(|home| &home.slot).or_else(|| self.far_homes.get(&(number as u32)));
         Slot::at(home.map_or(number, |&slot| slot as usize))
     }
 
@@ -232,7 +238,7 @@ impl Roster {
         }
         if self.moved {
             self.numbers[position] = occupant.number;
-            self.set_home(occupant.number, slot.index() as u32);
+            self.set_home(occupant.number, slot, occupant.generation);
         }
     }
 
@@ -251,16 +257,17 @@ impl Roster {
         }
         if self.moved {
             self.numbers.swap(left, right);
-            self.set_home(self.numbers[left], first.0.index() as u32);
-            self.set_home(self.numbers[right], second.0.index() as u32);
+            self.set_home(self.numbers[left], first.0, self.generations[left]);
+            self.set_home(self.numbers[right], second.0, self.generations[right]);
         }
         [self.generations[left], self.generations[right]]
     }
 
     #[inline(always)]
-    pub(super) fn set_home(&mut self, number: u32, slot: u32) {
+    pub(super) fn set_home(&mut self, number: u32, slot: Slot, generation: u32) {
+        let slot = slot.index() as u32;
         match self.homes.get_mut(number as usize) {
-            Some(home) => *home = slot,
+            Some(home) => *home = Home { slot, generation },
             None => self.set_far_home(number, slot),
         }
     }
@@ -296,20 +303,33 @@ impl Roster {
         };
         // Adding `VACANT` clears it.
         (*generation, *index) = (generation.wrapping_add(VACANT + 1), creation_index);
-        let number = self.numbers.get(position).map_or(slot.index(), |&number| number as usize);
-        (RawEntity::new(number, *generation), slot)
+        let generation = *generation;
+        (RawEntity::new(self.tell_home(position, generation).unwrap_or(slot.index()), generation), slot)
+    }
+
+    /// Follows a change of the generation at `position`. Returns the number there, if any number has moved.
+    #[inline(always)]
+    pub(super) fn tell_home(&mut self, position: usize, generation: u32) -> Option<usize> {
+        let number = *self.numbers.get(position)? as usize;
+        rarely();
+        if let Some(home) = self.homes.get_mut(number) {
+            home.generation = generation;
+        }
+        Some(number)
     }
 
     /// Ends the entity in `slot`, and returns the books of its block.
     #[inline(always)]
     pub(super) fn leave(&mut self, slot: Slot) -> &mut Block {
         let page = self.expect_page(slot.block());
+        let position = page * BLOCK + slot.offset();
         // SAFETY: a page is within `books`, and `generations` has 64 for each of those.
-        let (block, generation) = unsafe {
-            (self.books.get_unchecked_mut(page), self.generations.get_unchecked_mut(page * BLOCK + slot.offset()))
-        };
-        let retires = *generation == LAST_GENERATION;
-        *generation |= VACANT;
+        let generation = unsafe { self.generations.get_unchecked_mut(position) };
+        let (retires, last) = (*generation == LAST_GENERATION, *generation | VACANT);
+        *generation = last;
+        self.tell_home(position, last);
+        // SAFETY: as above.
+        let block = unsafe { self.books.get_unchecked_mut(page) };
         block.live &= !slot.bit();
         block.taken &= !slot.bit();
         if retires {
