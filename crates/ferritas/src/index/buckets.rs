@@ -1,101 +1,14 @@
 //! The entities of each key of an index, without the keys themselves.
 
-use core::iter::{Copied, Flatten};
-use core::slice;
-
 use smallvec::SmallVec;
 
+use super::bucket::Bucket;
 use super::table::Holder;
-use crate::util::bits::{Ones, ones};
-use crate::util::hints::prefetch;
 use crate::util::prelude::*;
 
 const NONE: u32 = u32::MAX;
 /// The claim on a bucket whose entity is part of the pending change.
 const RELEASED: u32 = NONE - 1;
-
-/// The members of one key among 32 neighbouring numbers.
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    word: u32,
-    mask: u32,
-}
-
-impl Span {
-    #[inline(always)]
-    fn of(number: usize) -> Self {
-        Self { word: number as u32 / u32::BITS, mask: 1 << (number as u32 % u32::BITS) }
-    }
-}
-
-/// The members of one key, sorted by number, so that their order does not depend on their history.
-pub(super) struct Bucket {
-    /// Of its key, if the index is hashed.
-    pub(super) hash: u64,
-    pub(super) len: u32,
-    /// While a change of a primary index is checked: the position of the entity that is to have the key.
-    claim: u32,
-    pub(super) spans: SmallVec<[Span; 2]>,
-}
-
-impl Bucket {
-    /// Returns whether the number is new to the bucket.
-    #[inline(always)]
-    fn insert(&mut self, number: usize) -> bool {
-        let new = Span::of(number);
-        let at = self.spans.partition_point(|span| span.word < new.word);
-        match self.spans.get_mut(at).filter(|span| span.word == new.word) {
-            Some(span) if span.mask & new.mask != 0 => return false,
-            Some(span) => span.mask |= new.mask,
-            None => self.spans.insert(at, new),
-        }
-        self.len += 1;
-        true
-    }
-
-    #[inline(always)]
-    fn remove(&mut self, number: usize) {
-        let old = Span::of(number);
-        let spans = self.spans.as_mut_slice();
-        let at = spans.partition_point(|span| span.word < old.word);
-        spans[at].mask &= !old.mask;
-        if spans[at].mask == 0 {
-            self.spans.remove(at);
-        }
-        self.len -= 1;
-    }
-
-    #[inline(always)]
-    fn prefetch(&self) {
-        let spans = self.spans.as_ptr_range();
-        prefetch(spans.start);
-        prefetch(spans.end);
-    }
-
-    fn first(&self) -> Option<usize> {
-        self.into_iter().next()
-    }
-}
-
-impl IntoIterator for Span {
-    type Item = usize;
-    type IntoIter = Ones;
-
-    #[inline]
-    fn into_iter(self) -> Ones {
-        ones(self.word as usize / 2, u64::from(self.mask) << (self.word % 2 * u32::BITS))
-    }
-}
-
-impl<'a> IntoIterator for &'a Bucket {
-    type Item = usize;
-    type IntoIter = Flatten<Copied<slice::Iter<'a, Span>>>;
-
-    #[inline]
-    fn into_iter(self) -> Self::IntoIter {
-        self.spans.iter().copied().flatten()
-    }
-}
 
 /// Tells the keys that a bucket of a primary index has got its entity, or with `None` that it is about to lose it.
 pub(super) type Relink<'a> = &'a mut dyn FnMut(&Buckets, u32, Option<usize>);
@@ -128,11 +41,12 @@ impl Buckets {
         self.first[number]
     }
 
-    /// Asks for the members of the first key of `number`, which a change of that key is about to search.
-    #[inline]
-    pub(super) fn prefetch_first_of(&self, number: usize) {
-        if let Some(bucket) = self.first.get(number).and_then(|&bucket| self.list.get(bucket as usize)) {
-            bucket.prefetch();
+    /// Asks for what moving `number` to the bucket `new` will need.
+    #[inline(always)]
+    pub(super) fn prefetch_move(&self, number: usize, new: u32) {
+        self.get(new).prefetch();
+        if let Some(old) = self.first.get(number).and_then(|&old| self.list.get(old as usize)) {
+            old.prefetch();
         }
     }
 
@@ -144,7 +58,7 @@ impl Buckets {
     /// An empty bucket for a new key.
     pub(super) fn open(&mut self, hash: u64) -> u32 {
         let bucket = self.spare.pop().unwrap_or_else(|| {
-            self.list.push(Bucket { hash, len: 0, claim: NONE, spans: SmallVec::new() });
+            self.list.push(Bucket::new(NONE));
             self.list.len() as u32 - 1
         });
         self.list[bucket as usize].hash = hash;
@@ -178,7 +92,7 @@ impl Buckets {
         }
         for &(id, position) in &self.prepared[keys..] {
             let bucket = &mut self.list[id as usize];
-            match (bucket.claim, bucket.first()) {
+            match (bucket.claim, bucket.into_iter().next()) {
                 (NONE, Some(other)) => return Some((position as usize, Holder::Other(other))),
                 (NONE | RELEASED, _) => bucket.claim = position,
                 (earlier, _) => return Some((position as usize, Holder::Pending(earlier as usize))),
@@ -203,10 +117,9 @@ impl Buckets {
     pub(super) fn move_to(&mut self, number: usize, new: u32) -> bool {
         let Some(first) = self.first.get_mut(number).filter(|_| self.more.is_empty()) else { return false };
         let Ok([from, to]) = self.list.get_disjoint_mut([*first as usize, new as usize]) else { return *first == new };
-        if from.len == 1 {
+        if from.len() == 1 {
             return false;
         }
-        to.prefetch();
         from.remove(number);
         to.insert(number);
         *first = new;
@@ -219,9 +132,10 @@ impl Buckets {
         for at in 0..self.prepared.len() {
             let (bucket, position) = self.prepared[at];
             let number = numbers[position as usize];
-            if !self.list[bucket as usize].insert(number) {
+            if self.get(bucket).contains(number) {
                 continue;
             }
+            self.list[bucket as usize].insert(number);
             relink(self, bucket, Some(number));
             if number >= self.first.len() {
                 self.first.resize(number + 1, NONE);
@@ -238,7 +152,7 @@ impl Buckets {
         let more = if self.more.is_empty() { None } else { self.more.remove(&(number as u32)) };
         for &bucket in [first].iter().chain(more.iter().flatten()) {
             self.list[bucket as usize].remove(number);
-            if self.get(bucket).len == 0 {
+            if self.get(bucket).len() == 0 {
                 relink(self, bucket, None);
                 self.doubtful.push(bucket);
             }
@@ -256,7 +170,7 @@ impl Buckets {
     /// A bucket without entities, whose key may still be there.
     #[inline]
     pub(super) fn next_empty(&mut self) -> Option<u32> {
-        core::iter::from_fn(|| self.doubtful.pop()).find(|&bucket| self.list[bucket as usize].len == 0)
+        core::iter::from_fn(|| self.doubtful.pop()).find(|&bucket| self.list[bucket as usize].len() == 0)
     }
 
     /// Drops the spare buckets. Returns the new id of each of the others.
@@ -266,7 +180,7 @@ impl Buckets {
         for (mut bucket, id) in core::mem::take(&mut self.list).into_iter().zip(&mut ids).filter(|(_, id)| **id != NONE)
         {
             *id = self.list.len() as u32;
-            bucket.spans.shrink_to_fit();
+            bucket.shrink_to_fit();
             self.list.push(bucket);
         }
         let lists = self.first.iter_mut().chain(self.more.values_mut().flatten()).chain(&mut self.doubtful);

@@ -7,7 +7,8 @@ use core::hash::{BuildHasher, Hash};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::buckets::{Bucket, Buckets};
+use super::bucket::Bucket;
+use super::buckets::Buckets;
 use super::table::{AnyTable, Found, Holder, KeyFn, Values, declared_key, entity};
 use crate::schema::component::IndexDecl;
 use crate::schema::{Indexed, RawEntity};
@@ -162,12 +163,15 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for HashedTable<K> {
         });
     }
 
-    fn move_between_keys(&mut self, number: usize, value: &dyn Any) -> bool {
-        self.buckets.prefetch_first_of(number);
-        match self.own_key.filter(|_| !self.primary).and_then(|key_of| self.entry(key_of(value)?)) {
-            Some(&Entry { link: Link::Bucket(bucket), .. }) => self.buckets.move_to(number, bucket),
-            _ => false,
-        }
+    fn find_shared_key(&self, number: usize, value: &dyn Any) -> Option<u32> {
+        let key = self.own_key.filter(|_| !self.primary)?(value)?;
+        let bucket = self.entry(key)?.link.bucket(&self.buckets);
+        self.buckets.prefetch_move(number, bucket);
+        Some(bucket)
+    }
+
+    fn move_to(&mut self, number: usize, bucket: u32) -> bool {
+        self.buckets.move_to(number, bucket)
     }
 
     fn tidy(&mut self) {

@@ -4,13 +4,12 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
-use super::buckets::Span;
+use super::bucket::Members;
 use super::hashed::{HashedTable, KeyLike};
 use super::registry::{IndexEntry, Indices};
 use super::table::{Values, entity};
 use crate::schema::{Entity, Error, ErrorKind, Has, Indexed, Key, OrPanic, Schema};
 use crate::storage::Slots;
-use crate::util::bits::{Ones, ones};
 use crate::util::const_text::ConstText;
 use crate::util::prelude::*;
 
@@ -85,8 +84,8 @@ impl<C: Schema, K: 'static> Index<C, K> {
         key: &(impl KeyLike<K> + ?Sized),
     ) -> Lookup<'a, C> {
         let (index, table) = self.table(indices);
-        let (spans, len) = table.bucket(key).map_or((&[][..], 0), |bucket| (&bucket.spans, bucket.len as usize));
-        Lookup { slots, index, spans: spans.iter(), current: ones(0, 0), len, schema: PhantomData }
+        let (members, len) = table.bucket(key).map(|bucket| (bucket.into_iter(), bucket.len())).unwrap_or_default();
+        Lookup { slots, index, members, len, schema: PhantomData }
     }
 }
 
@@ -132,8 +131,7 @@ pub(crate) fn sole_declared<C: Has<T>, T: Indexed<N>, const N: usize>(
 pub struct Lookup<'a, C> {
     slots: &'a Slots,
     index: &'a IndexEntry,
-    spans: core::slice::Iter<'a, Span>,
-    current: Ones,
+    members: Members<'a>,
     len: usize,
     schema: PhantomData<fn() -> C>,
 }
@@ -166,13 +164,9 @@ impl<C> Iterator for Lookup<'_, C> {
 
     #[inline]
     fn next(&mut self) -> Option<Entity<C>> {
-        loop {
-            if let Some(number) = self.current.next() {
-                self.len -= 1;
-                return Some(entity(self.slots, number).typed());
-            }
-            self.current = self.spans.next()?.into_iter();
-        }
+        let number = self.members.next()?;
+        self.len -= 1;
+        Some(entity(self.slots, number).typed())
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

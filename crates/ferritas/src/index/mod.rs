@@ -2,6 +2,7 @@
 //!
 //! An index goes by the numbers of handles, not by slots, so it does not care where an entity is stored.
 
+mod bucket;
 mod buckets;
 mod hashed;
 mod lookup;

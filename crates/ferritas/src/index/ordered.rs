@@ -6,7 +6,8 @@ use core::iter::{Flatten, FusedIterator};
 use core::marker::PhantomData;
 use core::ops::RangeBounds;
 
-use super::buckets::{Bucket, Buckets};
+use super::bucket::Bucket;
+use super::buckets::Buckets;
 use super::registry::Indices;
 use super::sorted_keys::{Cursor, SortedKeys};
 use super::table::{AnyTable, Found, Holder, KeyFn, Values, declared_key, entity};

@@ -11,6 +11,7 @@ use crate::matching::Pattern;
 use crate::schema::{ComponentInfo, ComponentRef, RawEntity, RawSchema};
 use crate::storage::{Slot, Slots, Storage};
 use crate::util::DeferredPanic;
+use crate::util::hints::rarely;
 use crate::util::prelude::*;
 
 /// For each index and entity number, when its keys were last set. Where two of one context agree, so do the keys.
@@ -69,6 +70,7 @@ impl IndexEntry {
     #[inline]
     fn revise(&mut self, number: usize) {
         if number >= self.revisions.len() {
+            rarely();
             self.revisions.resize(number + 1, 0);
         }
         self.last_revision += 1;
@@ -163,11 +165,17 @@ impl Indices {
         true
     }
 
-    /// Like `rekey`, for [the usual case](AnyTable::move_between_keys), which needs no `end_rekey`.
-    #[inline]
-    pub(crate) fn move_between_keys(&mut self, column: usize, number: usize, value: &dyn Any) -> bool {
-        let index = &mut self.list[self.by_column[column][0]];
-        let moved = index.table.move_between_keys(number, value);
+    /// As [`AnyTable::find_shared_key`], in the index at `position`.
+    #[inline(always)]
+    pub(crate) fn find_shared_key(&self, position: usize, number: usize, value: &dyn Any) -> Option<u32> {
+        self.list[position].table.find_shared_key(number, value)
+    }
+
+    /// Like `rekey`, for [the usual case](AnyTable::move_to), which needs no `end_rekey`.
+    #[inline(always)]
+    pub(crate) fn move_to(&mut self, position: usize, number: usize, bucket: u32) -> bool {
+        let index = &mut self.list[position];
+        let moved = index.table.move_to(number, bucket);
         if moved {
             index.revise(number);
         }

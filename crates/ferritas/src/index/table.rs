@@ -72,9 +72,14 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     /// Makes the pending change. `slots` has the entities as they are after it.
     fn commit(&mut self, numbers: &[usize], slots: &Slots);
 
-    /// Makes the usual change of a declared index in one step: an entity leaves a key that others keep, for that of
-    /// `value`, which others have. In any other case it does nothing and returns false.
-    fn move_between_keys(&mut self, _number: usize, _value: &dyn Any) -> bool {
+    /// The bucket of the key of `value`, if others have that and `number` may be able to `move_to` it.
+    fn find_shared_key(&self, _number: usize, _value: &dyn Any) -> Option<u32> {
+        None
+    }
+
+    /// Makes the usual change of a declared index in one step: an entity leaves a key that others keep. In any other case
+    /// it does nothing and returns false.
+    fn move_to(&mut self, _number: usize, _bucket: u32) -> bool {
         false
     }
 

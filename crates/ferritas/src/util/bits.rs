@@ -32,7 +32,7 @@ pub(crate) fn ones(index: usize, mask: u64) -> Ones {
     Ones { first: index * BLOCK, mask }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Ones {
     first: usize,
     mask: u64,

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
+use crate::index::first_declared;
 use crate::observe::Effect;
 use crate::schema::{Component, Entity, Error, Has, RawEntity, Schema};
 
@@ -18,8 +19,11 @@ impl<C: Schema> Context<C> {
     where
         C: Has<T>,
     {
-        let slot = self.core.storage.slots.find(entity.raw).filter(|&slot| self.core.can_rekey(C::INDEX, slot));
-        let moved = slot.is_some() && self.core.indices.move_between_keys(C::INDEX, entity.raw.number(), &value);
+        let (position, number) = (const { first_declared::<C>(C::INDEX) }, entity.raw.number());
+        let core = &mut self.core;
+        let bucket = core.indices.find_shared_key(position, number, &value);
+        let slot = core.storage.slots.find(entity.raw).filter(|&slot| core.can_rekey(C::INDEX, slot));
+        let moved = slot.and(bucket).is_some_and(|bucket| core.indices.move_to(position, number, bucket));
         let Some(slot) = slot.filter(|_| moved || self.core.rekey(entity.raw, C::INDEX, &value)) else {
             return self.core.put(entity.raw, C::INDEX, verb, &mut Some(value));
         };
