@@ -49,7 +49,7 @@ pub fn replace(Stage(game): &mut Stage<Game>, step: Step) -> u64 {
 
 pub fn modify_each(Stage(game): &mut Stage<Game>, step: Step) -> u64 {
     let mut replacements = step.replacements();
-    game.modify_each::<&mut Position>(step.picks, |position| position.0 = replacements.next().unwrap().1);
+    game.modify_each::<&mut Position>(step.picks, move |position| position.0 = replacements.next().unwrap().1);
     0
 }
 

@@ -3,7 +3,6 @@
 //! It goes through the slots in order, as any query does, and makes a detour only where a parent has yet to be written.
 //! So it needs no sorted list to keep up, and reads memory in sequence.
 
-use super::listed::matching;
 use super::split::prepare;
 use super::term::{Fetch, QueryData, QueryItem};
 use crate::schema::{Has, Writable};
@@ -28,7 +27,7 @@ pub(crate) fn write_parents_first<C: Has<T>, T: Writable, Q: QueryData<C>>(
     unwritten.clear();
     waiting.clear();
     for (block, _) in storage.column_of::<T>().blocks() {
-        *unwritten.word_mut(block) = matching::<C, (&mut T, Q)>(&state, block);
+        *unwritten.word_mut(block) = <(&mut T, Q) as Fetch<C>>::matching(&state, block);
     }
     // SAFETY: it is called only for the block of a slot that was in `unwritten`, and so matches.
     let page_of = |block| unsafe { <(&mut T, Q) as Fetch<C>>::page(&state, block) };

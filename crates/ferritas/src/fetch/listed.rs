@@ -10,16 +10,8 @@ use super::block;
 use super::split::prepare;
 use super::term::{QueryData, QueryItem, ReadOnly};
 use crate::schema::{Entity, RawEntity, Schema};
-use crate::storage::{Slot, Span, Storage, TypedStorage};
-use crate::util::bits::{BLOCK, locate};
-
-/// The slots of `block` that match `Q`, live or not.
-#[inline(always)]
-pub(super) fn matching<C: Schema, Q: QueryData<C>>(state: &Q::State<'_>, block: usize) -> u64 {
-    let (word, bit) = locate(block);
-    // SAFETY: the block is a candidate.
-    if Q::candidates(state, word) & bit != 0 { unsafe { Q::mask(state, block) } } else { 0 }
-}
+use crate::storage::{EntityList, Slot, Span, Storage, TypedStorage};
+use crate::util::bits::BLOCK;
 
 /// The slot of `entity`, if it is alive and matches.
 #[inline(always)]
@@ -28,8 +20,12 @@ pub(super) fn find<C: Schema, Q: QueryData<C>>(
     state: &Q::State<'_>,
     entity: RawEntity,
 ) -> Option<Slot> {
-    let slot = storage.slots.find(entity)?;
-    if matching::<C, Q>(state, slot.block()) & slot.bit() != 0 { Some(slot) } else { None }
+    if_matching::<C, Q>(state, storage.slots.find(entity)?)
+}
+
+#[inline(always)]
+fn if_matching<C: Schema, Q: QueryData<C>>(state: &Q::State<'_>, slot: Slot) -> Option<Slot> {
+    if Q::matching(state, slot.block()) & slot.bit() != 0 { Some(slot) } else { None }
 }
 
 /// # Safety
@@ -48,17 +44,21 @@ pub(crate) struct Listed<'a, 'e, C: Schema, Q: ReadOnly<C>> {
     entities: &'e [Entity<C>],
     spans: &'e [Span],
     position: usize,
+    /// Whether the generations need no check. Only a mask that selects live slots alone makes a mistake in it harmless.
+    in_place: bool,
 }
 
 impl<'a, 'e, C: Schema, Q: ReadOnly<C>> Listed<'a, 'e, C, Q> {
     #[inline(always)]
-    pub(crate) fn new(storage: &'a TypedStorage<C>, entities: &'e [Entity<C>], spans: &'e [Span]) -> Self {
-        Self { storage, state: Q::state(storage), entities, spans, position: 0 }
+    pub(crate) fn new(storage: &'a TypedStorage<C>, list: &'e (impl EntityList<C> + ?Sized)) -> Self {
+        let in_place = Q::REQUIRES && list.are_all_in_place(&storage.slots);
+        Self { storage, state: Q::state(storage), entities: list.handles(), spans: list.spans(), position: 0, in_place }
     }
 
     #[inline(always)]
     fn item(&self, entity: Entity<C>) -> Option<QueryItem<'a, C, Q>> {
-        let slot = find::<C, Q>(self.storage, &self.state, entity.raw)?;
+        let slot = if self.in_place { Slot::at(entity.raw.number()) } else { self.storage.slots.find(entity.raw)? };
+        let slot = if_matching::<C, Q>(&self.state, slot)?;
         // SAFETY: the entity matches. `Q` only reads, from a storage that is borrowed.
         Some(unsafe { item_at::<C, Q>(&self.state, slot) })
     }
@@ -87,7 +87,7 @@ impl<'a, 'e, C: Schema, Q: ReadOnly<C>> Listed<'a, 'e, C, Q> {
             }
             let Some(span) = span else { return folded };
             self.position = span.end();
-            let mask = span.mask & matching::<C, Q>(&self.state, span.block);
+            let mask = span.mask & Q::matching(&self.state, span.block);
             if mask != 0 {
                 // SAFETY: the slots are live, since the span is current, and they match. `Q` only reads,
                 // from a storage that is borrowed.
@@ -147,27 +147,34 @@ pub(crate) fn items_of<C: Schema, Q: QueryData<C>, const N: usize>(
     Some(slots.map(|slot| unsafe { item_at::<C, Q>(&state, slot) }))
 }
 
-/// Calls `edit` for each of `entities` that is alive and matches. `ahead` is shown their slots first, a few at a time.
-#[inline(always)]
+/// Is shown the entities that are about to be written.
+pub(crate) type Ahead<'a> = &'a mut dyn FnMut(&Storage, &[(RawEntity, Slot)]);
+
+/// Calls `edit` for each of `entities` that is alive and matches. `ahead` is shown them first, a few at a time.
+///
+/// As an argument, `edit` is known not to alias the values, and so can keep its state in registers.
+#[inline(never)]
 pub(crate) fn write_each<C: Schema, Q: QueryData<C>>(
     storage: &mut TypedStorage<C>,
     entities: &[RawEntity],
-    ahead: &mut dyn FnMut(&Storage, &[Slot]),
+    ahead: Ahead<'_>,
     edit: &mut impl for<'a> FnMut(QueryItem<'a, C, Q>),
 ) {
     prepare::<C, Q>(storage);
-    let (state, mut found) = (Q::state(storage), [Slot::at(0); BLOCK]);
+    let (state, mut found) = (Q::state(storage), [const { MaybeUninit::uninit() }; BLOCK]);
     for chunk in entities.chunks(BLOCK) {
         const { &Q::TERMS }.each(&mut |column, _| storage.prefetch(column, chunk));
         let mut count = 0;
         for &entity in chunk {
             if let Some(slot) = find::<C, Q>(storage, &state, entity) {
-                found[count % BLOCK] = slot;
+                found[count % BLOCK].write((entity, slot));
                 count += 1;
             }
         }
-        ahead(storage, &found[..count]);
-        for &slot in &found[..count] {
+        // SAFETY: the first `count` were written.
+        let found = unsafe { core::slice::from_raw_parts(found.as_ptr().cast(), count) };
+        ahead(storage, found);
+        for &(_, slot) in found {
             // SAFETY: the slot is live and matches. The storage is borrowed exclusively, `ahead` has returned, each
             // item ends before the next is made, and `prepare` has seen to the rest.
             edit(unsafe { item_at::<C, Q>(&state, slot) });

@@ -24,7 +24,7 @@ pub(crate) use filter::Claimed;
 pub use filter::{With, Without};
 pub(crate) use hierarchy::write_parents_first;
 pub use iter::Iter;
-pub(crate) use listed::{Listed, items_of, write_each};
+pub(crate) use listed::{Ahead, Listed, items_of, write_each};
 pub(crate) use split::{Readable, Unwritten, split};
 pub use term::{QueryData, QueryItem, ReadOnly};
 pub use tracked::Tracked;

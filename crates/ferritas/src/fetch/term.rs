@@ -7,7 +7,7 @@ use crate::matching::Pattern;
 use crate::schema::terms::{Access, Terms};
 use crate::schema::{Component, Entity, Has, RawEntity, Schema, Writable};
 use crate::storage::{Handles, Pages, Slots, TypedStorage, is_packed};
-use crate::util::bits::{self, BLOCK};
+use crate::util::bits::{self, BLOCK, locate};
 
 /// What a query hands out for each entity: `&T`, `&mut T`, [`Tracked<T>`], an `Option` of one of those,
 /// [`Entity<C>`], or a tuple of up to 12 of all these; tuples may nest.
@@ -74,6 +74,14 @@ pub unsafe trait Fetch<C: Schema>: Sized {
     #[inline(always)]
     unsafe fn mask(_: &Self::State<'_>, _block: usize) -> u64 {
         u64::MAX
+    }
+
+    /// The `mask` of any block.
+    #[inline(always)]
+    fn matching(state: &Self::State<'_>, block: usize) -> u64 {
+        let (word, bit) = locate(block);
+        // SAFETY: the block is a candidate.
+        if Self::candidates(state, word) & bit != 0 { unsafe { Self::mask(state, block) } } else { 0 }
     }
 
     /// Adds what `mask` asks for to a pattern.
@@ -199,6 +207,11 @@ macro_rules! column_term {
         unsafe fn mask(pages: &Pages<'_>, block: usize) -> u64 {
             // SAFETY: a block in the summary is within `masks`.
             unsafe { *pages.masks.as_ptr().add(block) }
+        }
+
+        #[inline(always)]
+        fn matching(pages: &Pages<'_>, block: usize) -> u64 {
+            bits::word(pages.masks, block)
         }
 
         fn constrain(pattern: &mut Pattern) {

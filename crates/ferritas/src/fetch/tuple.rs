@@ -38,6 +38,11 @@ macro_rules! fetch_tuple {
                 unsafe { $($type::mask($value, block))&+ }
             }
 
+            #[inline(always)]
+            fn matching(($($value,)+): &Self::State<'_>, block: usize) -> u64 {
+                $($type::matching($value, block))&+
+            }
+
             fn constrain(pattern: &mut Pattern) {
                 $($type::constrain(pattern);)+
             }

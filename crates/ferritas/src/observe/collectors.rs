@@ -165,9 +165,8 @@ impl Collectors {
     }
 
     #[inline(always)]
-    pub(super) fn note_each(&mut self, id: u32, list: impl Iterator<Item = Slot>, slots: &Slots) {
-        let log = &mut self.logs[id as usize];
-        list.for_each(|slot| log.note(slots.entity(slot), slot));
+    pub(super) fn note_each(&mut self, id: u32, entities: &[(RawEntity, Slot)], masks: &[u64]) {
+        self.logs[id as usize].note_each(entities, masks);
         self.grown |= 1 << (id as usize % BLOCK);
     }
 
@@ -264,6 +263,9 @@ impl Collectors {
     /// Swaps the log for the empty `entities`.
     pub(super) fn drain(&mut self, id: u32, entities: &mut HandleList, slots: &Slots) {
         let log = &mut self.logs[id as usize];
+        if !log.may_have_dead {
+            log.entities.vouch(slots);
+        }
         log.unsee(slots);
         core::mem::swap(&mut log.entities, entities);
         // The two lists take turns, so the second should not have to grow in a later frame.
@@ -278,7 +280,7 @@ impl Collectors {
                 None => {
                     let log = &mut self.logs[id as usize];
                     log.entities.push(entity);
-                    log.dead = log.dead.map(|dead| dead + 1);
+                    (log.dead, log.may_have_dead) = (log.dead.map(|dead| dead + 1), true);
                 }
             }
         }
@@ -286,7 +288,9 @@ impl Collectors {
 
     /// After a restore: the pending entries for the slots of `replaced` stop standing for those slots.
     pub(crate) fn rewind(&mut self, id: u32, replaced: impl Iterator<Item = (usize, u64)>) {
-        let seen = self.logs[id as usize].seen.words_mut();
+        let log = &mut self.logs[id as usize];
+        log.may_have_dead = true;
+        let seen = log.seen.words_mut();
         replaced.for_each(|(block, mask)| seen.get_mut(block).into_iter().for_each(|seen| *seen &= !mask));
         self.entry_mut(id).rewound = true;
     }

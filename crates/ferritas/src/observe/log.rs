@@ -14,6 +14,7 @@ pub(super) struct Log {
     pub(super) filed: usize,
     /// How many of them are dead, if its collector has no use for those.
     pub(super) dead: Option<usize>,
+    pub(super) may_have_dead: bool,
 }
 
 /// Fewer dead entities than this are not worth forgetting.
@@ -44,6 +45,20 @@ impl Log {
         true
     }
 
+    /// Notes those whose slots are in `masks`.
+    pub(super) fn note_each(&mut self, entities: &[(RawEntity, Slot)], masks: &[u64]) {
+        let Some(last) = masks.len().checked_sub(1) else { return };
+        self.seen.word_mut(last);
+        let seen = &mut self.seen.words_mut()[..=last];
+        self.entities.push_filtered(entities, |slot| {
+            let is_new = slot.block() <= last && masks[slot.block()] & !seen[slot.block()] & slot.bit() != 0;
+            if is_new {
+                seen[slot.block()] |= slot.bit();
+            }
+            is_new
+        });
+    }
+
     #[inline(always)]
     pub(super) fn note_block(&mut self, block: usize, mask: u64, slots: &Slots) {
         let seen = self.seen.word_mut(block);
@@ -56,6 +71,7 @@ impl Log {
     /// is the same after a restore or a load.
     #[inline]
     pub(super) fn count_death(&mut self, slots: &Slots) {
+        self.may_have_dead = true;
         let Some(dead) = &mut self.dead else { return };
         *dead += 1;
         if *dead > FEW_DEAD && *dead * 2 > self.entities.len() {
@@ -66,12 +82,15 @@ impl Log {
 
     /// Forgets which slots are pending, ahead of emptying `entities`.
     pub(super) fn unsee(&mut self, slots: &Slots) {
-        (self.filed, self.dead) = (0, self.dead.and(Some(0)));
+        (self.filed, self.dead, self.may_have_dead) = (0, self.dead.and(Some(0)), false);
         // Wiping a word costs about an eighth of visiting an entity.
         if self.entities.len() * 8 >= self.seen.words().len() {
             self.seen.clear();
         } else {
-            self.entities.iter().for_each(|&entity| _ = self.seen.remove(slots.slot_of(entity).index()));
+            let seen = self.seen.words_mut();
+            for &entity in &*self.entities {
+                seen.get_mut(slots.slot_of(entity).block()).into_iter().for_each(|seen| *seen = 0);
+            }
         }
     }
 }

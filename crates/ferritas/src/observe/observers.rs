@@ -120,22 +120,17 @@ impl Observers {
         }
     }
 
-    /// Records that the values of `slots` in `columns`, where there are any, are updated.
-    pub(crate) fn record_updates(&mut self, storage: &Storage, slots: &[Slot], columns: &[usize]) {
+    /// Records that the values of `entities` in `columns`, where there are any, are updated.
+    pub(crate) fn record_updates(&mut self, storage: &Storage, entities: &[(RawEntity, Slot)], columns: &[usize]) {
         if let [column] = *columns
             && let [(Sink::Collector(id), Route::Terms(terms))] = &*self.columns[column].sinks[Effect::Updated as usize]
             && terms.is_empty()
         {
-            let column = storage.column(column);
-            return self.collectors.note_each(
-                *id,
-                slots.iter().copied().filter(|&slot| column.has(slot)),
-                &storage.slots,
-            );
+            return self.collectors.note_each(*id, entities, storage.column(column).pages().masks);
         }
-        for &slot in slots {
+        for &(entity, slot) in entities {
             for &column in columns.iter().filter(|&&column| storage.has(column, slot)) {
-                self.record(storage, storage.slots.entity(slot), slot, column, Effect::Updated);
+                self.record(storage, entity, slot, column, Effect::Updated);
             }
         }
     }

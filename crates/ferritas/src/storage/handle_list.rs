@@ -25,6 +25,11 @@ pub trait Spanned<C> {
     fn spans(&self) -> &[Span] {
         &[]
     }
+
+    /// Whether it is known that all are alive, each in the slot of its number. It can be wrong about another context.
+    fn are_all_in_place(&self, _: &Slots) -> bool {
+        false
+    }
 }
 
 macro_rules! plain_list {
@@ -75,12 +80,25 @@ pub(crate) struct HandleList {
     /// Those from `span_count` on hold as long as `len` has not passed their start.
     spans: Vec<Span>,
     span_count: usize,
+    /// All were alive at this [stamp](Slots::stamp_of_unmoved).
+    alive_at: Option<Stamp>,
 }
 
 impl HandleList {
     #[inline(always)]
     pub(crate) fn spans(&self) -> &[Span] {
         &self.spans[..self.span_count]
+    }
+
+    /// Says that all are alive now, which spares readers a cache miss each. Nothing may be added afterwards.
+    pub(crate) fn vouch(&mut self, slots: &Slots) {
+        debug_assert!(self.iter().all(|&entity| slots.contains(entity)));
+        self.alive_at = slots.stamp_of_unmoved();
+    }
+
+    #[inline]
+    pub(crate) fn are_all_in_place(&self, slots: &Slots) -> bool {
+        self.alive_at.is_some() && self.alive_at == slots.stamp_of_unmoved()
     }
 
     /// Returns false rather than grow.
@@ -95,6 +113,20 @@ impl HandleList {
     #[inline(always)]
     pub(crate) fn push(&mut self, entity: RawEntity) {
         self.extend_by(1)[0] = entity;
+    }
+
+    /// Appends those of `entities` whose slots `keep` accepts.
+    #[inline(always)]
+    pub(crate) fn push_filtered(&mut self, entities: &[(RawEntity, Slot)], mut keep: impl FnMut(Slot) -> bool) {
+        let (start, mut count) = (self.len, 0);
+        let places = self.extend_by(entities.len());
+        for &(entity, slot) in entities {
+            if keep(slot) {
+                places[count] = entity;
+                count += 1;
+            }
+        }
+        self.len = start + count;
     }
 
     /// Appends the entities of `block` that are in `mask`.
@@ -158,7 +190,7 @@ impl HandleList {
     pub(crate) fn clear(&mut self) {
         // The spans that were left over may have been written across since.
         self.spans.truncate(self.span_count);
-        (self.len, self.span_count) = (0, 0);
+        (self.len, self.span_count, self.alive_at) = (0, 0, None);
     }
 
     /// Makes room for as much as `other` holds.

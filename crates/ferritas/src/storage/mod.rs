@@ -44,7 +44,6 @@ pub use typed::TypedStorage;
 use usage::Usage;
 
 use crate::schema::{ComponentRef, RawEntity, RawSchema, Role, ShapeKey};
-use crate::util::hints::prefetch;
 use crate::util::platform::Vectors;
 use crate::util::prelude::*;
 
@@ -169,14 +168,11 @@ impl Storage {
 
     /// Asks for the memory that checking `entities` and finding their values in `column` will read.
     pub(crate) fn prefetch(&self, column: usize, entities: &[RawEntity]) {
-        let column = self.column(column);
-        let size = column.info().size();
+        let (pages, size) = (self.column(column).pages(), self.column(column).info().size());
         for &entity in entities {
             let slot = self.slots.slot_of(entity);
             self.slots.prefetch(slot);
-            if let Some(value) = column.find(slot, size) {
-                prefetch(value);
-            }
+            pages.prefetch(slot, size);
         }
     }
 

@@ -6,7 +6,7 @@ use core::ops::Deref;
 use crate::context::Context;
 use crate::observe::{Drained, Record};
 use crate::schema::{Component, Entity, Has, Schema};
-use crate::storage::{EntityList, Span, Spanned};
+use crate::storage::{EntityList, Slots, Span, Spanned};
 use crate::util::Tagged;
 
 /// The entities that a collector gathered: each once, in the order first collected.
@@ -133,6 +133,11 @@ impl<C: Schema> Spanned<C> for Batch<'_, C> {
     #[inline(always)]
     fn spans(&self) -> &[Span] {
         self.0.entities.spans()
+    }
+
+    #[inline(always)]
+    fn are_all_in_place(&self, slots: &Slots) -> bool {
+        self.0.entities.are_all_in_place(slots)
     }
 }
 

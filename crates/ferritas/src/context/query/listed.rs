@@ -16,7 +16,7 @@ impl<C: Schema> Context<C> {
         &'a self,
         entities: &(impl EntityList<C> + ?Sized),
     ) -> impl FusedIterator<Item = QueryItem<'a, C, Q>> {
-        Listed::<C, Q>::new(self.typed_storage(), entities.handles(), entities.spans())
+        Listed::<C, Q>::new(self.typed_storage(), entities)
     }
 
     /// Calls `edit` with the item of the query `Q` for each entity of a [`Batch`](crate::Batch) or another

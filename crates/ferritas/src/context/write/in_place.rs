@@ -7,6 +7,7 @@ use super::change::Operation;
 use super::path::{Path, UNREPORTED};
 use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
+use crate::fetch::Ahead;
 use crate::matching::Pattern;
 use crate::observe::{Effect, Write};
 use crate::schema::terms::{Access, Terms};
@@ -31,8 +32,8 @@ impl QueryShape {
     }
 }
 
-/// Writes the items of a list of entities, and shows its last argument their slots first.
-type WriteEach<'a> = &'a mut dyn FnMut(&mut Storage, &[RawEntity], &mut dyn FnMut(&Storage, &[Slot]));
+/// Writes the items of a list of entities.
+type WriteEach<'a> = &'a mut dyn FnMut(&mut Storage, &[RawEntity], Ahead<'_>);
 
 impl Core {
     #[inline]
@@ -271,8 +272,8 @@ impl Call<'_> {
         match core.path(watch, || watched) {
             Path::Direct => write(&mut core.storage, entities, &mut |_, _| ()),
             // Collectors cannot look before the call ends, and this way they are told even if `write` panics.
-            Path::Recorded if !tracked => write(&mut core.storage, entities, &mut |storage, slots| {
-                core.observers.record_updates(storage, slots, &recorded);
+            Path::Recorded if !tracked => write(&mut core.storage, entities, &mut |storage, found| {
+                core.observers.record_updates(storage, found, &recorded);
             }),
             _ => self.edit_one_by_one(query, entities, write),
         }

@@ -14,6 +14,7 @@ use super::erased_vec::ErasedVec;
 use super::slot::Slot;
 use crate::schema::{ComponentInfo, ComponentRef};
 use crate::util::bits::{self, BLOCK, locate, ones};
+use crate::util::hints::prefetch;
 use crate::util::prelude::*;
 
 const NO_PAGE: u32 = u32::MAX;
@@ -27,7 +28,7 @@ const fn offset(mask: u64, slot: Slot, size: usize) -> usize {
 #[inline(always)]
 const fn address(values: *mut u8, start: u32, offset: usize, size: usize) -> *mut u8 {
     // A flag has no page, and `NO_PAGE` is the greatest `usize` on a 32-bit target.
-    values.wrapping_add((start as usize).wrapping_add(offset) * size)
+    values.wrapping_add((start as usize).wrapping_add(offset).wrapping_mul(size))
 }
 
 /// One byte for each slot of a block, which a query sets when it writes the value.
@@ -72,6 +73,17 @@ pub struct Pages<'a> {
 }
 
 impl Pages<'_> {
+    /// Asks for the value of `slot`. Unless it is packed, that need not wait for the mask.
+    #[inline(always)]
+    pub(in crate::storage) fn prefetch(self, slot: Slot, size: usize) {
+        if let Some(&start) = self.starts.get(slot.block()) {
+            let value = address(self.values, start, offset(bits::word(self.masks, slot.block()), slot, size), size);
+            prefetch(self.masks.as_ptr().wrapping_add(slot.block()));
+            prefetch(value);
+            prefetch(value.wrapping_add(size).wrapping_sub(1));
+        }
+    }
+
     #[inline(always)]
     pub(in crate::storage) fn find(self, slot: Slot, size: usize) -> Option<*mut u8> {
         let mask = *self.masks.get(slot.block())?;
@@ -205,6 +217,23 @@ impl Column {
             *self.masks.get_unchecked_mut(block) = mask | bit;
             Some((self.address(*self.starts.get_unchecked(block), offset(mask, slot, size), size), first))
         }
+    }
+
+    /// Like `occupy`, but does nothing unless the block has values already. It may give the place of a value.
+    ///
+    /// # Safety
+    ///
+    /// As for `occupy`, and the column is neither packed nor a flag.
+    #[inline(always)]
+    pub(in crate::storage) unsafe fn occupy_beside_others(&mut self, slot: Slot, size: usize) -> Option<*mut u8> {
+        let mask = self.masks.get_mut(slot.block()).filter(|mask| **mask != 0)?;
+        // SAFETY: `starts` is as long as `masks`.
+        let place =
+            address(self.arena.buffer.base(), unsafe { *self.starts.get_unchecked(slot.block()) }, slot.offset(), size);
+        *mask |= slot.bit();
+        // SAFETY: it points into the arena.
+        unsafe { core::hint::assert_unchecked(!place.is_null()) };
+        Some(place)
     }
 
     #[cold]

@@ -32,7 +32,7 @@ const NONE: u32 = u32::MAX;
 const LAST_GENERATION: u32 = VACANT - 1;
 const MAX_BLOCKS: usize = 1 << 25;
 
-/// While that of a block stays the same, so do the handles of the slots that were live.
+/// While that of a block, or of all, stays the same, the entities that were alive there still are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Stamp {
     epoch: u32,
@@ -53,6 +53,7 @@ pub struct Slots {
     pub(super) pack_start: usize,
     /// Counts restores. Two entities with one handle differ in the epoch they were born in.
     epoch: u32,
+    releases: u64,
     /// Gives the numbers of handles. Built on first use, since few programs look entities up this way.
     by_creation_index: OnceLock<HashMap<u64, u32>>,
     /// Kept only for a timeline.
@@ -71,6 +72,7 @@ impl Slots {
             first_empty: 0,
             pack_start: 0,
             epoch: 0,
+            releases: 0,
             by_creation_index: OnceLock::new(),
             refiled: None,
         }
@@ -191,6 +193,12 @@ impl Slots {
         Stamp { epoch: self.epoch, releases: self.roster.block(block).map_or(0, |block| block.releases) }
     }
 
+    /// The stamp of all blocks, unless a pack has parted numbers from slots.
+    #[inline]
+    pub(crate) fn stamp_of_unmoved(&self) -> Option<Stamp> {
+        (!self.roster.moved).then_some(Stamp { epoch: self.epoch, releases: self.releases })
+    }
+
     /// Known until the number is used again. A load or a shrink may forget it for the dead.
     pub(crate) fn creation_index(&self, entity: RawEntity) -> Option<u64> {
         let occupant = self.roster.occupant(self.slot_of(entity));
@@ -281,7 +289,7 @@ impl Slots {
     /// Frees a slot that has an entity. Returns whether its block is now without any.
     #[inline(always)]
     pub(super) fn release(&mut self, slot: Slot) -> bool {
-        self.len -= 1;
+        (self.len, self.releases) = (self.len - 1, self.releases + 1);
         if self.by_creation_index.get_mut().is_some() {
             self.forget_creation(slot);
         }
