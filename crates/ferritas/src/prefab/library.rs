@@ -2,6 +2,11 @@
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::definition::{Definition, DefinitionReader};
 use super::document::parse;
@@ -46,10 +51,21 @@ pub(super) struct Entry {
     pub(super) template: Arc<Template>,
 }
 
+/// A position among the entries, to be tried first. Spawns come in bursts, and all of a spawn would wait for a hash.
+#[derive(Default)]
+struct Hint(AtomicUsize);
+
+impl Clone for Hint {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Library {
     pub(super) setup: Setup,
-    pub(super) entries: HashMap<Arc<str>, Entry>,
+    pub(super) entries: IndexMap<Arc<str>, Entry, RandomState>,
+    last_spawned: Hint,
     /// The sum of the sizes of the entries.
     size: usize,
 }
@@ -58,12 +74,21 @@ pub(super) type Sources = Vec<(Arc<str>, Source)>;
 
 impl Library {
     pub(super) fn new(setup: Setup) -> Self {
-        Self { setup, entries: HashMap::default(), size: 0 }
+        Self { setup, entries: IndexMap::default(), last_spawned: Hint::default(), size: 0 }
     }
 
     #[inline]
     pub(super) fn template(&self, name: &str) -> Result<&Arc<Template>, schema::Error> {
-        self.entries.get(name).map(|entry| &entry.template).ok_or_else(|| self.refuse_unknown(name))
+        match self.entries.get_index(self.last_spawned.0.load(Relaxed)) {
+            Some((last, entry)) if **last == *name => Ok(&entry.template),
+            _ => self.look_up(name).ok_or_else(|| self.refuse_unknown(name)),
+        }
+    }
+
+    fn look_up(&self, name: &str) -> Option<&Arc<Template>> {
+        let (position, _, entry) = self.entries.get_full(name)?;
+        self.last_spawned.0.store(position, Relaxed);
+        Some(&entry.template)
     }
 
     #[cold]
@@ -123,7 +148,7 @@ impl Library {
         let mut update = Update { library: self, old: &old, pending: &pending, done: HashMap::default(), size };
         pending.keys().try_for_each(|name| update.expand_with_bases(name))?;
         let Update { done, size, .. } = update;
-        old.iter().for_each(|name| drop(self.entries.remove(name)));
+        old.iter().for_each(|name| drop(self.entries.swap_remove(name)));
         self.entries.extend(done);
         self.size = size;
         Ok(())

@@ -153,13 +153,19 @@ fn spawn(
 }
 
 /// Spawns an instance without overrides.
+#[inline]
 pub(super) fn spawn_plainly(template: &Arc<Template>, core: &mut Core) -> Result<RawEntity, Error> {
+    spawn_if_only_a_row(template, core).map_or_else(|| spawn_in_general(template, core), Ok)
+}
+
+#[inline]
+fn spawn_if_only_a_row(template: &Template, core: &mut Core) -> Option<RawEntity> {
+    core.spawn_row(&template.quick.as_ref().filter(|quick| quick.others.is_empty())?.row)
+}
+
+fn spawn_in_general(template: &Arc<Template>, core: &mut Core) -> Result<RawEntity, Error> {
     core.begin_spawn()?;
-    let quick = template.quick.as_ref().filter(|quick| quick.others.is_empty());
-    match quick.and_then(|quick| core.spawn_row(&quick.row)) {
-        Some(entity) => Ok(entity),
-        None => crate::util::hints::out_of_line(|| Order::new(Cow::Borrowed(template)).spawn(core, &mut |_| {})),
-    }
+    Order::new(Cow::Borrowed(template)).spawn(core, &mut |_| {})
 }
 
 impl<'a> Order<'a> {
@@ -214,7 +220,7 @@ impl<'a> Order<'a> {
                     value.stage(core, &RawEntity::placeholder);
                 }
             }
-            if let Some(entity) = core.spawn_row(&quick.row) {
+            if let Some(entity) = core.spawn_staged_with_row(&quick.row) {
                 spawned(&[entity]);
                 return Ok(entity);
             }

@@ -1,6 +1,8 @@
 //! Uninitialised memory for values of one layout.
 
 use ::alloc::alloc::{self, Layout};
+use core::mem::MaybeUninit;
+use core::ops::RangeInclusive;
 use core::ptr;
 
 /// Owns memory, but not the values in it.
@@ -78,22 +80,39 @@ impl Drop for Buffer {
     }
 }
 
-/// Copies a small value with two moves that may overlap, and not with a call.
+/// The sizes that two moves copy, which may overlap.
+pub(super) const SMALL: RangeInclusive<usize> = 4..=16;
+
+/// Copies a value, and a [`SMALL`] one without a call.
 ///
 /// # Safety
 ///
 /// As for [`ptr::copy_nonoverlapping`].
 #[inline(always)]
 pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: promised by the caller.
+    unsafe { if SMALL.contains(&size) { copy_small(from, to, size) } else { ptr::copy_nonoverlapping(from, to, size) } }
+}
+
+/// # Safety
+///
+/// As for [`ptr::copy_nonoverlapping`], and the size is [`SMALL`].
+#[inline(always)]
+pub(super) unsafe fn copy_small(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: both moves lie within the `size` bytes.
-    let both_ends = |step: usize| unsafe {
-        ptr::copy_nonoverlapping(from, to, step);
-        ptr::copy_nonoverlapping(from.add(size - step), to.add(size - step), step);
-    };
-    match size {
-        4..=8 => both_ends(4),
-        9..=16 => both_ends(8),
-        // SAFETY: promised by the caller.
-        _ => unsafe { ptr::copy_nonoverlapping(from, to, size) },
+    unsafe { if size <= 8 { copy_both_ends::<u32>(from, to, size) } else { copy_both_ends::<u64>(from, to, size) } }
+}
+
+#[inline(always)]
+unsafe fn copy_both_ends<End>(from: *const u8, to: *mut u8, size: usize) {
+    let last = size - size_of::<End>();
+    // SAFETY: promised by the caller of `copy_small`.
+    unsafe {
+        let (head, tail) = (
+            from.cast::<MaybeUninit<End>>().read_unaligned(),
+            from.add(last).cast::<MaybeUninit<End>>().read_unaligned(),
+        );
+        to.cast::<MaybeUninit<End>>().write_unaligned(head);
+        to.add(last).cast::<MaybeUninit<End>>().write_unaligned(tail);
     }
 }

@@ -4,19 +4,23 @@ use core::mem::MaybeUninit;
 use core::ptr;
 
 use super::Storage;
-use super::arena::is_packed;
-use super::buffer::copy_value;
+use super::buffer::{SMALL, copy_small};
 use super::slot::Slot;
 use crate::schema::{ComponentRef, RawSchema, ShapeKey};
 use crate::util::prelude::*;
 
+/// A value of a [`SMALL`] size, which is copied without a call.
+struct SmallCell {
+    column: usize,
+    size: usize,
+    bytes: [MaybeUninit<u8>; *SMALL.end()],
+}
+
 /// It claims to be `Send + Sync`. Its owner must not be, unless the components are.
 pub(crate) struct PlainRow {
     schema: RawSchema,
-    /// Each column, with the size of its value.
-    cells: Vec<(usize, usize)>,
-    /// The values one after the other, not aligned.
-    bytes: Vec<MaybeUninit<u8>>,
+    small: Vec<SmallCell>,
+    others: Vec<(usize, Box<[MaybeUninit<u8>]>)>,
     shape: ShapeKey,
     /// A bit for each column, if all are among the first 64.
     mask: Option<u64>,
@@ -24,7 +28,7 @@ pub(crate) struct PlainRow {
 
 impl PlainRow {
     pub(crate) fn new(schema: RawSchema) -> Self {
-        Self { schema, cells: Vec::new(), bytes: Vec::new(), shape: ShapeKey::EMPTY, mask: Some(0) }
+        Self { schema, small: Vec::new(), others: Vec::new(), shape: ShapeKey::EMPTY, mask: Some(0) }
     }
 
     /// Returns false, and adds nothing, unless the value is `Copy` and a component of the row's kind of context.
@@ -33,9 +37,16 @@ impl PlainRow {
         let fits = info.copy
             && self.schema.components.get(info.index()).is_some_and(|own| own.value_type() == info.value_type());
         if fits {
+            let (column, size) = (info.index(), info.size());
             // SAFETY: the value is borrowed and has that size, and any byte is a valid `MaybeUninit`.
-            self.bytes.extend_from_slice(unsafe { core::slice::from_raw_parts(value.as_ptr().cast(), info.size()) });
-            self.cells.push((info.index(), info.size()));
+            let value = unsafe { core::slice::from_raw_parts(value.as_ptr().cast(), size) };
+            if SMALL.contains(&size) {
+                let mut bytes = [MaybeUninit::uninit(); *SMALL.end()];
+                bytes[..size].copy_from_slice(value);
+                self.small.push(SmallCell { column, size, bytes });
+            } else {
+                self.others.push((column, value.into()));
+            }
             self.shape = self.shape.with(ShapeKey::of(info));
             self.mask = self.mask.zip(1u64.checked_shl(info.index() as u32)).map(|(mask, bit)| mask | bit);
         }
@@ -44,7 +55,7 @@ impl PlainRow {
 
     #[inline]
     pub(crate) fn columns(&self) -> impl Iterator<Item = usize> {
-        self.cells.iter().map(|&(column, _)| column)
+        self.small.iter().map(|cell| cell.column).chain(self.others.iter().map(|&(column, _)| column))
     }
 
     #[inline]
@@ -63,38 +74,38 @@ impl Storage {
         row.columns().fold(0, |watch, column| watch | self.columns[column].watch)
     }
 
-    /// Gives the entity in `slot` those of the row's components that it lacks. None of them may be unique.
-    #[inline(never)]
+    /// Gives the entity in `slot` the row's components. None of them may be unique.
+    #[inline(always)]
     pub(crate) fn insert_row(&mut self, slot: Slot, row: &PlainRow) {
         assert!(row.schema.is_same(&self.schema), "a row goes to its own kind of context");
-        let mut value = row.bytes.as_ptr().cast::<u8>();
-        for &(index, size) in &row.cells {
-            // SAFETY: the kind is the row's, so the column exists and `value` points to `size` bytes of its `Copy`
-            // type. They end within `bytes`. Each place is filled at once.
-            unsafe {
-                let column = self.columns.get_unchecked_mut(index);
-                // Past this check, `occupy` calls nothing, and the loop keeps its state in registers.
-                if column.mask(slot.block()) == 0 || is_packed(size) {
-                    self.insert_bytes_slowly(index, slot, value, size);
-                } else if let Some((place, _)) = column.occupy(slot, size) {
-                    copy_value(value, place, size);
-                }
-                value = value.add(size);
-            }
+        // SAFETY: the column exists, and the cell has a value of its `Copy` type, too small to be packed. The place is
+        // filled at once.
+        let insert_beside_others = |cell: &SmallCell| unsafe {
+            let place = self.columns.get_unchecked_mut(cell.column).occupy_beside_others(slot, cell.size);
+            place.map(|place| copy_small(cell.bytes.as_ptr().cast(), place, cell.size)).is_some()
+        };
+        // This loop calls nothing, and so keeps its state in registers.
+        if !row.small.iter().all(insert_beside_others) || !row.others.is_empty() {
+            // SAFETY: the kind has been checked.
+            unsafe { self.insert_rest_of_row(slot, row) };
         }
     }
 
     /// # Safety
     ///
-    /// The column's type is `Copy`. `value` points to one outside it, which takes `size` bytes.
-    #[cold]
+    /// `row` is for this kind of context.
     #[inline(never)]
-    unsafe fn insert_bytes_slowly(&mut self, column: usize, slot: Slot, value: *const u8, size: usize) {
-        // SAFETY: promised by the caller, and the place is filled at once.
-        unsafe {
-            if let Some((place, _)) = self.columns[column].occupy(slot, size) {
-                ptr::copy_nonoverlapping(value, place, size);
-                self.usage.insert(slot.block(), column);
+    unsafe fn insert_rest_of_row(&mut self, slot: Slot, row: &PlainRow) {
+        let small = row.small.iter().map(|cell| (cell.column, &cell.bytes[..cell.size]));
+        for (column, value) in small.chain(row.others.iter().map(|(column, value)| (*column, &**value))) {
+            // SAFETY: `value` is one of the column's `Copy` type, and the place is filled at once.
+            unsafe {
+                if let Some((place, first)) = self.columns[column].occupy(slot, value.len()) {
+                    ptr::copy_nonoverlapping(value.as_ptr().cast(), place, value.len());
+                    if first {
+                        self.usage.insert(slot.block(), column);
+                    }
+                }
             }
         }
     }

@@ -61,25 +61,43 @@ impl Core {
         self.is_staged_for_spawn(column).then(|| self.storage.staged_mut(column))?
     }
 
-    /// Spawns an entity with what is staged, and with the other components of `row`, if that needs no general path.
+    /// Spawns an entity with the components of `row`, if that needs no general path.
     #[inline(always)]
     pub(crate) fn spawn_row(&mut self, row: &PlainRow) -> Option<RawEntity> {
-        let Self { storage, scratch, .. } = &*self;
-        let mut watch = storage.watch_of_row(row) | self.lifecycle;
-        let mut shape = row.shape();
-        for &column in scratch.staged.iter().filter(|&&column| row.columns().all(|other| other != column)) {
-            watch |= storage.column(column).watch;
-            shape = shape.with(ShapeKey::of(storage.column(column).info()));
+        self.spawn_row_and(row, (0, row.shape()), |_, _| {})
+    }
+
+    /// The same, with what is staged in place of those or beside them.
+    pub(crate) fn spawn_staged_with_row(&mut self, row: &PlainRow) -> Option<RawEntity> {
+        let (mut watch, mut shape) = (0, row.shape());
+        for &column in self.scratch.staged.iter().filter(|&&column| row.columns().all(|other| other != column)) {
+            watch |= self.storage.column(column).watch;
+            shape = shape.with(ShapeKey::of(self.storage.column(column).info()));
         }
-        let path = self.path(watch, || false);
+        self.spawn_row_and(row, (watch, shape), |core, slot| {
+            while let Some(column) = core.scratch.staged.pop() {
+                core.storage.store_staged(column, slot);
+                // What it has displaced is `Copy`.
+                core.storage.unstage(column);
+            }
+        })
+    }
+
+    /// `watch` is that of the components that `store_others` gives the entity, and `shape` that of all.
+    #[inline(always)]
+    fn spawn_row_and(
+        &mut self,
+        row: &PlainRow,
+        (watch, shape): (u8, ShapeKey),
+        store_others: impl FnOnce(&mut Self, Slot),
+    ) -> Option<RawEntity> {
+        let path = self.path(watch | self.storage.watch_of_row(row) | self.lifecycle, || false);
         if path == Path::General {
             return None;
         }
         let (entity, slot) = self.storage.allocate(shape);
-        while let Some(column) = self.scratch.staged.pop() {
-            self.storage.store_staged(column, slot);
-        }
         self.storage.insert_row(slot, row);
+        store_others(self, slot);
         if path == Path::Recorded {
             self.record_spawn(entity, slot);
         }
