@@ -80,7 +80,7 @@ pub(super) unsafe fn fold_dense<'a, const AVX2: bool, C: Schema, Q: Fetch<C>, B,
 where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
-    if mask == u64::MAX && const { !has_vectors::<C>(&Q::TERMS) } {
+    if mask == u64::MAX {
         // One long loop goes to the loop vectoriser, which unlike straight code copes with branches, and with a function
         // that is inlined late. It needs AVX2 to do as well on a plain sum.
         let mut offset = 0;

@@ -139,13 +139,15 @@ impl Roster {
             return if unsafe { self.near_generation(number) } == generation { Some(Slot::at(number)) } else { None };
         }
         rarely();
-        match self.homes.get(number) {
-            Some(home) if home.generation == generation => {
-                debug_assert_eq!(self.occupant(Slot::at(home.slot as usize)).generation, generation);
-                Some(Slot::at(home.slot as usize))
-            }
-            _ => self.find_far(entity),
+        // The first test is implied. It lets the optimiser make one loop for a packed world and one for any other.
+        if self.direct == 0
+            && let Some(home) = self.homes.get(number)
+            && home.generation == generation
+        {
+            debug_assert_eq!(self.occupant(Slot::at(home.slot as usize)).generation, generation);
+            return Some(Slot::at(home.slot as usize));
         }
+        self.find_far(entity)
     }
 
     /// It cannot panic, and the optimiser sees that it only reads. So a loop of lookups keeps its tables in registers.
