@@ -9,6 +9,9 @@ import { chromium } from "playwright-core";
 
 /** @import { Locator, Page } from "playwright-core" */
 
+/** A row of skirmish's list whose health is below its maximum. */
+export const WOUNDED = /now: (\d+), max: (?!\1(?!\d))/;
+
 export function launchBrowser() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { labelled, launchBrowser, startGame } from "./rig.js";
+import { labelled, launchBrowser, startGame, WOUNDED } from "./rig.js";
 
 const folder = process.argv[2];
 assert(folder, "name the folder for the pictures");
@@ -27,7 +27,7 @@ try {
   await labelled(page, "Matcher").fill("Health Speed");
   await page
     .getByRole("row")
-    .filter({ hasText: /now: (\d+), max: (?!\1(?!\d))/ })
+    .filter({ hasText: WOUNDED })
     .first()
     .click();
   await labelled(page, "Component in the history").selectOption("Health");

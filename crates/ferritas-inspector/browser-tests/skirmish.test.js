@@ -1,11 +1,8 @@
 // Debugging a real game after the fact.
 
 import assert from "node:assert/strict";
-import { becomes, labelled } from "./rig.js";
+import { becomes, labelled, WOUNDED } from "./rig.js";
 import { field, press, region, scenario, visit } from "./scenario.js";
-
-/** A row of the list whose health is below its maximum. */
-const WOUNDED = /now: (\d+), max: (?!\1(?!\d))/;
 
 scenario(
   "rewinding skirmish finds the frame in which a unit was hit",

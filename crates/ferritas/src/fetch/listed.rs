@@ -44,7 +44,7 @@ pub(crate) struct Listed<'a, 'e, C: Schema, Q: ReadOnly<C>> {
     entities: &'e [Entity<C>],
     spans: &'e [Span],
     position: usize,
-    /// Whether the generations need no check. Only a mask that selects live slots alone makes a mistake in it harmless.
+    /// Whether generations need no check. Soundness does not rest on it: it is set only if `Q` matches no vacant slot.
     in_place: bool,
 }
 

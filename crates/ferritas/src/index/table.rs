@@ -72,7 +72,7 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     /// Makes the pending change. `slots` has the entities as they are after it.
     fn commit(&mut self, numbers: &[usize], slots: &Slots);
 
-    /// The bucket of the key of `value`, if others have that and `number` may be able to `move_to` it.
+    /// The bucket for `move_to`, if entities have the key of `value` and the index is declared, hashed and not primary.
     fn find_shared_key(&self, _number: usize, _value: &dyn Any) -> Option<u32> {
         None
     }

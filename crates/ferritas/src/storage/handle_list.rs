@@ -5,6 +5,7 @@ use core::ops::Deref;
 use super::slot::Slot;
 use super::slots::{Slots, Stamp};
 use crate::schema::{Entity, RawEntity};
+use crate::util::InstanceId;
 use crate::util::bits::BLOCK;
 use crate::util::prelude::*;
 
@@ -26,7 +27,7 @@ pub trait Spanned<C> {
         &[]
     }
 
-    /// Whether it is known that all are alive, each in the slot of its number. It can be wrong about another context.
+    /// Whether it is known that all are alive, each in the slot of its number.
     fn are_all_in_place(&self, _: &Slots) -> bool {
         false
     }
@@ -81,7 +82,7 @@ pub(crate) struct HandleList {
     spans: Vec<Span>,
     span_count: usize,
     /// All were alive at this [stamp](Slots::stamp_of_unmoved).
-    alive_at: Option<Stamp>,
+    alive_at: Option<(InstanceId, Stamp)>,
 }
 
 impl HandleList {

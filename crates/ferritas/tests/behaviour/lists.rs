@@ -117,6 +117,59 @@ fn reading_a_batch_sees_what_has_happened_since_it_was_drained() {
 }
 
 #[test]
+fn reading_a_batch_never_takes_the_next_entity_in_a_slot_for_one_that_died() {
+    type Change = fn(&mut Context<Game>, Entity<Game>);
+    let changes: [Change; 4] = [
+        |_, _| (),
+        |game, first| game.destroy(first),
+        |game, _| game.destroy_all(),
+        |game, first| {
+            game.destroy(first);
+            ferritas::pack(game);
+        },
+    ];
+    for (change, before_draining) in changes.into_iter().flat_map(|change| [(change, true), (change, false)]) {
+        let mut game = Context::<Game>::new();
+        let all = game.spawn_batch((0..200).map(Health));
+        let mut written = Collector::new(&mut game, healthy().updated());
+        game.modify_each::<&mut Health>(&[all[0], all[70], all[199]], |health| health.0 += 1);
+        let change = |game: &mut Context<Game>| {
+            change(game, all[0]);
+            game.spawn_batch((1000..1200).map(Health));
+        };
+        if before_draining {
+            change(&mut game);
+        }
+        let batch = written.drain(&mut game);
+        if !before_draining {
+            change(&mut game);
+        }
+        assert_eq!(*batch, [all[0], all[70], all[199]]);
+        assert_reads(&game, &batch, &batch);
+    }
+}
+
+#[test]
+fn a_batch_vouches_for_its_entities_neither_in_another_instance_nor_after_a_restore() {
+    context!(Copyable: Health);
+    let [mut game, other] = [0, 1].map(|replaced| {
+        let mut game = Context::<Copyable>::new();
+        let pair = game.spawn_batch([Health(0), Health(1)]);
+        game.destroy(pair[replaced]);
+        game.spawn(Health(2));
+        game
+    });
+    let mut written = Collector::new(&mut game, Matcher::all_of::<Health>().updated().transient());
+    write_all(&mut game);
+    let batch = written.drain(&mut game);
+    assert_eq!(game.read_each::<&Health>(&batch).count(), 2);
+    assert_eq!(other.read_each::<&Health>(&batch).count(), 0);
+
+    game.restore(&other.snapshot());
+    assert_eq!(game.read_each::<&Health>(&batch).count(), 0);
+}
+
+#[test]
 fn the_batch_of_another_instance_yields_only_live_entities() {
     let [mut game, mut other] = [200, 20].map(|count| {
         let mut game = Context::<Game>::new();

@@ -47,6 +47,22 @@ fn overrides_replace_add_modify_and_remove_for_one_instance() {
 }
 
 #[test]
+fn each_spawn_follows_its_name_whatever_was_spawned_or_loaded_before() {
+    let (mut game, mut prefabs) = (Context::new(), Prefabs::<Game>::new());
+    for names in [&["a", "b", "c"][..], &["c", "a"], &["b"], &["a", "b"]] {
+        let places = names.iter().zip(names.len() * 10..);
+        let file: String =
+            places.clone().map(|(name, x)| format!("{name}: {{ Position: {{ x: {x}, y: 0 }} }},")).collect();
+        prefabs.load_bytes("units.json5", format!("{{ {file} }}")).unwrap();
+        assert_eq!(prefabs.try_spawn(&mut game, "c").is_ok(), names.contains(&"c"));
+        for (name, x) in places.clone().chain(places).flat_map(|twice| [twice; 2]) {
+            let entity = prefabs.spawn(&mut game, name);
+            assert_eq!(game.get::<Position>(entity).map(|position| position.x as usize), Some(x));
+        }
+    }
+}
+
+#[test]
 fn the_last_override_of_a_component_wins() {
     let (mut game, prefabs) = (Context::new(), loaded(UNITS));
     for name in ["unit", "tank"] {

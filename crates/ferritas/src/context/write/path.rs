@@ -65,14 +65,16 @@ impl Core {
         None
     }
 
-    /// Whether `slot` has a value in `column` that can be replaced without the general path, though it is indexed.
+    /// Whether `column` needs the general path only for the one index that it declares.
+    #[inline(always)]
+    pub(super) fn is_only_indexed(&self, column: usize) -> bool {
+        self.storage.column(column).watch == INDEXED
+    }
+
+    /// Whether `slot` has a value in such a column that can be replaced without that path.
     #[inline]
     pub(super) fn can_rekey(&self, column: usize, slot: Slot) -> bool {
-        let column = self.storage.column(column);
-        column.watch == INDEXED
-            && column.has(slot)
-            && self.path_at(0, slot) == Path::Direct
-            && !self.drop_queue.is_waiting()
+        self.storage.has(column, slot) && self.path_at(0, slot) == Path::Direct && !self.drop_queue.is_waiting()
     }
 
     /// Whether nothing can refuse a change to `column`, and nobody but handlers needs the old value.

@@ -21,8 +21,11 @@ impl<C: Schema> Context<C> {
     {
         let (position, number) = (const { first_declared::<C>(C::INDEX) }, entity.raw.number());
         let core = &mut self.core;
-        let bucket = core.indices.find_shared_key(position, number, &value);
-        let slot = core.storage.slots.find(entity.raw).filter(|&slot| core.can_rekey(C::INDEX, slot));
+        let is_only_indexed = core.is_only_indexed(C::INDEX);
+        // The key comes first, so that its cache misses overlap with those of the entity.
+        let bucket = if is_only_indexed { core.indices.find_shared_key(position, number, &value) } else { None };
+        let slot =
+            core.storage.slots.find(entity.raw).filter(|&slot| is_only_indexed && core.can_rekey(C::INDEX, slot));
         let moved = slot.and(bucket).is_some_and(|bucket| core.indices.move_to(position, number, bucket));
         let Some(slot) = slot.filter(|_| moved || self.core.rekey(entity.raw, C::INDEX, &value)) else {
             return self.core.put(entity.raw, C::INDEX, verb, &mut Some(value));

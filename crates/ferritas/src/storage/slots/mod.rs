@@ -21,11 +21,11 @@ use shapes::Shapes;
 
 use super::slot::Slot;
 use crate::schema::{RawEntity, ShapeKey, VACANT};
-use crate::util::Marks;
 use crate::util::bits::{self, BLOCK, BitSet, ones};
 use crate::util::hints::rarely;
 use crate::util::platform::OnceLock;
 use crate::util::prelude::*;
+use crate::util::{InstanceId, Marks};
 
 const NONE: u32 = u32::MAX;
 /// A number that reaches it is retired with its slot, so that no handle is ever issued twice.
@@ -54,6 +54,7 @@ pub struct Slots {
     /// Counts restores. Two entities with one handle differ in the epoch they were born in.
     epoch: u32,
     releases: u64,
+    instance: InstanceId,
     /// Gives the numbers of handles. Built on first use, since few programs look entities up this way.
     by_creation_index: OnceLock<HashMap<u64, u32>>,
     /// Kept only for a timeline.
@@ -73,6 +74,7 @@ impl Slots {
             pack_start: 0,
             epoch: 0,
             releases: 0,
+            instance: InstanceId::fresh(),
             by_creation_index: OnceLock::new(),
             refiled: None,
         }
@@ -195,8 +197,8 @@ impl Slots {
 
     /// The stamp of all blocks, unless a pack has parted numbers from slots.
     #[inline]
-    pub(crate) fn stamp_of_unmoved(&self) -> Option<Stamp> {
-        (!self.roster.moved).then_some(Stamp { epoch: self.epoch, releases: self.releases })
+    pub(crate) fn stamp_of_unmoved(&self) -> Option<(InstanceId, Stamp)> {
+        (!self.roster.moved).then_some((self.instance, Stamp { epoch: self.epoch, releases: self.releases }))
     }
 
     /// Known until the number is used again. A load or a shrink may forget it for the dead.

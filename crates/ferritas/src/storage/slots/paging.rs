@@ -12,7 +12,7 @@ use crate::storage::slot::Slot;
 use crate::util::bits::BLOCK;
 
 /// The flat table of homes may have this many entries for each slot that has a page. Other numbers are hashed.
-const HOMES_PER_SLOT: usize = 16;
+const HOMES_PER_SLOT: usize = 8;
 
 impl Roster {
     fn far_entry(&self, block: usize) -> Far {
