@@ -13,6 +13,7 @@ use crate::encoding::Failure;
 use crate::schema::digest::{Digest, Salt, mix};
 use crate::schema::{ComponentRef, RawEntity, VACANT};
 use crate::storage::{Column, Slot, Slots};
+use crate::util::Marks;
 use crate::util::bits::{BLOCK, ones};
 use crate::util::const_text::stable_hash;
 use crate::util::platform::Vectors;
@@ -147,8 +148,29 @@ impl Terms {
         Ok(sum)
     }
 
-    /// Those of the slots in `mask` that have a value in `column`, which is simulated. `slots` has their entities.
-    pub(crate) fn components(self, column: &Column, slots: &Slots, block: usize, mask: u64) -> Result<u64, Error> {
+    /// Those of the marked slots that have a value in `column`, which is simulated. `slots` has their entities.
+    pub(crate) fn marked(self, column: &Column, slots: &Slots, marks: &Marks) -> Result<u64, Error> {
+        /// So few values of a block are hashed sooner one by one.
+        const FEW: u32 = 4;
+        let (info, seed) = (column.info(), self.seed_of(column.info().shape));
+        let is_serialized = info.checksum.is_none() && !info.is_flag();
+        let mut sum = 0u64;
+        for (block, mask) in marks.iter() {
+            if !is_serialized || !mask.is_power_of_two() && mask.count_ones() > FEW {
+                sum = sum.wrapping_add(self.components(column, slots, block, mask)?);
+                continue;
+            }
+            for slot in Slot::each(block, mask & column.mask(block)) {
+                let entity = slots.entity(slot);
+                let hash = column.hash_value(slot, salt(entity), seed);
+                sum = sum.wrapping_add(hash.map_err(|(_, failure)| self.blame(failure, info.name(), entity))?);
+            }
+        }
+        Ok(sum)
+    }
+
+    /// The same, for the slots in `mask`.
+    fn components(self, column: &Column, slots: &Slots, block: usize, mask: u64) -> Result<u64, Error> {
         match mask & column.mask(block) {
             0 => Ok(0),
             mask => with_salts(slots, block, mask, |salts| self.salted(column, slots, block, mask, salts)),

@@ -94,6 +94,25 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     unsafe { if SMALL.contains(&size) { copy_small(from, to, size) } else { ptr::copy_nonoverlapping(from, to, size) } }
 }
 
+/// Trades bytes, and a [`SMALL`] number of them without a loop.
+///
+/// # Safety
+///
+/// As for [`ptr::swap_nonoverlapping`].
+#[inline(always)]
+pub(super) unsafe fn swap_bytes(left: *mut u8, right: *mut u8, size: usize) {
+    let mut kept = MaybeUninit::<[u8; *SMALL.end()]>::uninit();
+    // SAFETY: promised by the caller, and `kept` has room.
+    unsafe {
+        if !SMALL.contains(&size) {
+            return ptr::swap_nonoverlapping(left, right, size);
+        }
+        copy_small(left, kept.as_mut_ptr().cast(), size);
+        copy_small(right, left, size);
+        copy_small(kept.as_ptr().cast(), right, size);
+    }
+}
+
 /// # Safety
 ///
 /// As for [`ptr::copy_nonoverlapping`], and the size is [`SMALL`].

@@ -11,7 +11,6 @@ use super::slot::Slot;
 use super::slots::Slots;
 use super::slots::delta::SlotsDelta;
 use super::usage::Usage;
-use crate::util::hints::prefetch;
 use crate::util::prelude::*;
 use crate::util::{DeferredPanic, Marks};
 
@@ -33,7 +32,7 @@ impl Changed {
         for (column, marks) in columns.iter().zip(&self.values) {
             for slot in marks.iter().filter_map(|(block, mask)| Slot::each(block, mask).next()) {
                 slots.prefetch(slot);
-                column.find(slot, column.info().size()).into_iter().for_each(|value| prefetch(value));
+                column.pages().prefetch(slot, column.info().size());
             }
         }
     }

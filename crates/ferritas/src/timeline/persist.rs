@@ -118,10 +118,8 @@ fn changed_terms(context: ContextView<'_>, changed: &Changed) -> Result<u64, sav
             sum = sum.wrapping_add(names.get(&entity).map_or(0, |name| terms.name(entity, name)));
         }
     }
-    for (info, marks) in context.schema.components.iter().zip(&changed.values) {
-        for (block, mask) in marks.iter() {
-            sum = sum.wrapping_add(terms.components(context.column(info), slots, block, mask)?);
-        }
+    for (info, marks) in context.schema.components.iter().zip(&changed.values).filter(|(_, marks)| !marks.is_empty()) {
+        sum = sum.wrapping_add(terms.marked(context.column(info), slots, marks)?);
     }
     Ok(sum)
 }

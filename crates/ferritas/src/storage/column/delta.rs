@@ -6,10 +6,10 @@ use super::Column;
 use crate::schema::ComponentInfo;
 #[cfg(feature = "persist")]
 use crate::schema::ComponentRef;
-use crate::storage::buffer::Buffer;
+use crate::storage::buffer::{Buffer, copy_value, swap_bytes};
 use crate::storage::slot::Slot;
 use crate::util::bits::{BLOCK, take_run};
-use crate::util::hints::prefetch;
+use crate::util::platform::Vectors;
 use crate::util::prelude::*;
 use crate::util::{DeferredPanic, Marks};
 
@@ -79,6 +79,15 @@ impl ColumnDelta {
 
     /// Becomes a clone of the marked slots of `source`.
     pub(in crate::storage) fn capture(&mut self, source: &Column, marks: &Marks) {
+        // For the instructions that count bits.
+        Vectors::widest().run(
+            #[inline(always)]
+            || self.capture_with_any_vectors(source, marks),
+        );
+    }
+
+    #[inline(always)]
+    fn capture_with_any_vectors(&mut self, source: &Column, marks: &Marks) {
         assert!(self.info.value_type() == source.info.value_type());
         let (clone, size) = (self.info.clone.expect("only cloneable components are copied"), self.info.size());
         self.clear();
@@ -94,7 +103,10 @@ impl ColumnDelta {
             for (slot, count) in entry.runs(covered & source.mask(block)) {
                 let from = source.find(slot, size).expect("the slot is in the mask");
                 // SAFETY: the run is initialised in `source`, and has room here. It counts as present once it is cloned.
-                unsafe { clone(from, self.values.at(entry.position(slot)), count) };
+                unsafe {
+                    let to = self.values.at(entry.position(slot));
+                    if self.info.copy { copy_value(from, to, count * size) } else { clone(from, to, count) }
+                }
                 let last = self.entries.len() - 1;
                 self.entries[last].present |= u64::MAX >> (BLOCK - count) << slot.offset();
             }
@@ -105,13 +117,20 @@ impl ColumnDelta {
     ///
     /// `gained` is called with each block in which `target` may have had no value before.
     pub(in crate::storage) fn swap(&mut self, target: &mut Column, gained: &mut dyn FnMut(usize)) {
+        Vectors::widest().run(
+            #[inline(always)]
+            || self.swap_with_any_vectors(target, gained),
+        );
+    }
+
+    #[inline(always)]
+    fn swap_with_any_vectors(&mut self, target: &mut Column, gained: &mut dyn FnMut(usize)) {
         assert!(self.info.value_type() == target.info.value_type());
         let size = self.info.size();
         for at in 0..self.entries.len() {
-            if let Some(ahead) = self.entries.get(at + LOOKAHEAD)
-                && let Some(value) = ahead.runs(ahead.covered).next().and_then(|(slot, _)| target.find(slot, size))
-            {
-                prefetch(value);
+            if let Some(ahead) = self.entries.get(at + LOOKAHEAD) {
+                let first = ahead.block as usize * BLOCK + ahead.covered.trailing_zeros() as usize;
+                target.pages().prefetch(Slot::at(first), size);
             }
             let (entry, block) = (self.entries[at], self.entries[at].block as usize);
             let theirs = entry.covered & target.mask(block);
@@ -120,7 +139,7 @@ impl ColumnDelta {
             // recorded by `vacate`, by `occupy` and just below, and nothing in between can unwind.
             unsafe {
                 for (slot, count) in entry.runs(theirs & entry.present) {
-                    ptr::swap_nonoverlapping(own(slot), target.find(slot, size).unwrap_unchecked(), count * size);
+                    swap_bytes(own(slot), target.find(slot, size).unwrap_unchecked(), count * size);
                 }
                 for slot in Slot::each(block, theirs & !entry.present) {
                     ptr::copy_nonoverlapping(target.find(slot, size).unwrap_unchecked(), own(slot), size);

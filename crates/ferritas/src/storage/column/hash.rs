@@ -1,4 +1,4 @@
-//! Hashing the values of a block in one typed call.
+//! Hashing the values of a column, up to a block of them in one typed call.
 
 use super::{Column, offset};
 use crate::schema::Hashed;
@@ -27,5 +27,14 @@ impl Column {
         };
         // SAFETY: `ops` is for the column's type, and the page has a value at the position of each slot in `present`.
         unsafe { (ops.hash_page)(self.address(self.starts[block], 0, size), positions, salts, seed) }
+    }
+
+    /// The same, for one slot.
+    #[inline(always)]
+    pub(crate) fn hash_value(&self, slot: Slot, salt: Salt, seed: u64) -> Hashed {
+        let ops = self.info.value_ops().expect("it has values");
+        let value = self.find(slot, self.info.size()).expect("the slot has a value");
+        // SAFETY: `ops` is for the column's type, and one value is a page with one position.
+        unsafe { (ops.hash_page)(value, 1, &[salt], seed) }
     }
 }
