@@ -224,6 +224,7 @@ impl Column {
     /// # Safety
     ///
     /// As for `occupy`, and the column is neither packed nor a flag.
+    #[cfg(feature = "persist")]
     #[inline(always)]
     pub(in crate::storage) unsafe fn occupy_beside_others(&mut self, slot: Slot, size: usize) -> Option<*mut u8> {
         let mask = self.masks.get_mut(slot.block()).filter(|mask| **mask != 0)?;
