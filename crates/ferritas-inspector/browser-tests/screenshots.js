@@ -25,11 +25,7 @@ try {
   await shoot("systems");
   await page.getByRole("link", { name: "Entities" }).first().click();
   await labelled(page, "Matcher").fill("Health Speed");
-  await page
-    .getByRole("row")
-    .filter({ hasText: WOUNDED })
-    .first()
-    .click();
+  await page.getByRole("row").filter({ hasText: WOUNDED }).first().click();
   await labelled(page, "Component in the history").selectOption("Health");
   await page.getByRole("region", { name: "History" }).getByRole("listitem").getByRole("button").first().click();
   await shoot("entities");
