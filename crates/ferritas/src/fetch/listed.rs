@@ -80,7 +80,12 @@ impl<'a, 'e, C: Schema, Q: ReadOnly<C>> Listed<'a, 'e, C, Q> {
     fn fold_all<B, F: FnMut(B, QueryItem<'a, C, Q>) -> B>(mut self, mut folded: B, mut f: F) -> B {
         let mut spans = self.spans.iter();
         loop {
-            let span = spans.find(|span| span.start >= self.position && span.is_current(&self.storage.slots));
+            let span = spans.next();
+            if span.is_some_and(|span| {
+                span.start < self.position || !self.in_place && !span.is_current(&self.storage.slots)
+            }) {
+                continue;
+            }
             let scattered = &self.entities[self.position..span.map_or(self.entities.len(), |span| span.start)];
             for chunk in scattered.chunks(BLOCK) {
                 folded = self.fold_scattered(chunk, folded, &mut f);
@@ -89,8 +94,8 @@ impl<'a, 'e, C: Schema, Q: ReadOnly<C>> Listed<'a, 'e, C, Q> {
             self.position = span.end();
             let mask = span.mask & Q::matching(&self.state, span.block);
             if mask != 0 {
-                // SAFETY: the slots are live, since the span is current, and they match. `Q` only reads,
-                // from a storage that is borrowed.
+                // SAFETY: the slots match, and are live: the span is current, or `Q` matches no vacant slot. `Q` only
+                // reads, from a storage that is borrowed.
                 folded =
                     unsafe { block::fold_read::<C, Q, B, F>(Q::page(&self.state, span.block), mask, folded, &mut f) };
             }

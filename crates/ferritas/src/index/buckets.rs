@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::bucket::Bucket;
+use super::members::{MemberSets, Members};
 use super::table::Holder;
 use crate::util::prelude::*;
 
@@ -13,9 +13,17 @@ const RELEASED: u32 = NONE - 1;
 /// Tells the keys that a bucket of a primary index has got its entity, or with `None` that it is about to lose it.
 pub(super) type Relink<'a> = &'a mut dyn FnMut(&Buckets, u32, Option<usize>);
 
+struct Bucket {
+    /// Of its key, if the index is hashed.
+    hash: u64,
+    /// While a change of a primary index is checked: the position of the entity that is to have the key.
+    claim: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Buckets {
     list: Vec<Bucket>,
+    members: MemberSets,
     spare: Vec<u32>,
     /// For each number, the bucket of its first key. Any others are in `more`.
     first: Vec<u32>,
@@ -32,22 +40,19 @@ pub(super) struct Buckets {
 
 impl Buckets {
     #[inline(always)]
-    pub(super) fn get(&self, bucket: u32) -> &Bucket {
-        &self.list[bucket as usize]
+    pub(super) fn hash(&self, bucket: u32) -> u64 {
+        self.list[bucket as usize].hash
+    }
+
+    /// As [`MemberSets::get`].
+    #[inline(always)]
+    pub(super) fn members(&self, bucket: u32) -> (Members<'_>, usize) {
+        self.members.get(bucket)
     }
 
     #[inline(always)]
     pub(super) fn first_of(&self, number: usize) -> u32 {
         self.first[number]
-    }
-
-    /// Asks for what moving `number` to the bucket `new` will need.
-    #[inline(always)]
-    pub(super) fn prefetch_move(&self, number: usize, new: u32) {
-        self.get(new).prefetch();
-        if let Some(old) = self.first.get(number).and_then(|&old| self.list.get(old as usize)) {
-            old.prefetch();
-        }
     }
 
     /// Whether any key has come and gone.
@@ -58,7 +63,8 @@ impl Buckets {
     /// An empty bucket for a new key.
     pub(super) fn open(&mut self, hash: u64) -> u32 {
         let bucket = self.spare.pop().unwrap_or_else(|| {
-            self.list.push(Bucket::new(NONE));
+            self.list.push(Bucket { hash, claim: NONE });
+            self.members.push();
             self.list.len() as u32 - 1
         });
         self.list[bucket as usize].hash = hash;
@@ -92,7 +98,7 @@ impl Buckets {
         }
         for &(id, position) in &self.prepared[keys..] {
             let bucket = &mut self.list[id as usize];
-            match (bucket.claim, bucket.into_iter().next()) {
+            match (bucket.claim, self.members.get(id).0.next()) {
                 (NONE, Some(other)) => return Some((position as usize, Holder::Other(other))),
                 (NONE | RELEASED, _) => bucket.claim = position,
                 (earlier, _) => return Some((position as usize, Holder::Pending(earlier as usize))),
@@ -113,17 +119,14 @@ impl Buckets {
     }
 
     /// Moves an entity from its one bucket to another, unless that would leave the first empty. Returns whether it did.
-    #[inline]
+    #[inline(always)]
     pub(super) fn move_to(&mut self, number: usize, new: u32) -> bool {
         let Some(first) = self.first.get_mut(number).filter(|_| self.more.is_empty()) else { return false };
-        let Ok([from, to]) = self.list.get_disjoint_mut([*first as usize, new as usize]) else { return *first == new };
-        if from.len() == 1 {
-            return false;
+        let moved = *first == new || self.members.move_between(*first, new, number as u32);
+        if moved {
+            *first = new;
         }
-        from.remove(number);
-        to.insert(number);
-        *first = new;
-        true
+        moved
     }
 
     #[inline(never)]
@@ -132,10 +135,9 @@ impl Buckets {
         for at in 0..self.prepared.len() {
             let (bucket, position) = self.prepared[at];
             let number = numbers[position as usize];
-            if self.get(bucket).contains(number) {
+            if !self.members.insert(bucket, number as u32) {
                 continue;
             }
-            self.list[bucket as usize].insert(number);
             relink(self, bucket, Some(number));
             if number >= self.first.len() {
                 self.first.resize(number + 1, NONE);
@@ -151,8 +153,7 @@ impl Buckets {
         let Some(&first) = self.first.get(number).filter(|&&first| first != NONE) else { return };
         let more = if self.more.is_empty() { None } else { self.more.remove(&(number as u32)) };
         for &bucket in [first].iter().chain(more.iter().flatten()) {
-            self.list[bucket as usize].remove(number);
-            if self.get(bucket).len() == 0 {
+            if self.members.remove(bucket, number as u32) {
                 relink(self, bucket, None);
                 self.doubtful.push(bucket);
             }
@@ -170,17 +171,16 @@ impl Buckets {
     /// A bucket without entities, whose key may still be there.
     #[inline]
     pub(super) fn next_empty(&mut self) -> Option<u32> {
-        core::iter::from_fn(|| self.doubtful.pop()).find(|&bucket| self.list[bucket as usize].len() == 0)
+        core::iter::from_fn(|| self.doubtful.pop()).find(|&bucket| self.members.get(bucket).1 == 0)
     }
 
     /// Drops the spare buckets. Returns the new id of each of the others.
     pub(super) fn shrink_to_fit(&mut self) -> Vec<u32> {
         let mut ids = vec![0; self.list.len()];
         self.spare.iter().for_each(|&spare| ids[spare as usize] = NONE);
-        for (mut bucket, id) in core::mem::take(&mut self.list).into_iter().zip(&mut ids).filter(|(_, id)| **id != NONE)
-        {
+        self.members = self.members.select((0..).zip(&ids).filter(|(_, id)| **id != NONE).map(|(bucket, _)| bucket));
+        for (bucket, id) in core::mem::take(&mut self.list).into_iter().zip(&mut ids).filter(|(_, id)| **id != NONE) {
             *id = self.list.len() as u32;
-            bucket.shrink_to_fit();
             self.list.push(bucket);
         }
         let lists = self.first.iter_mut().chain(self.more.values_mut().flatten()).chain(&mut self.doubtful);

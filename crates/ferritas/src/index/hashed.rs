@@ -7,10 +7,11 @@ use core::hash::{BuildHasher, Hash};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::bucket::Bucket;
 use super::buckets::Buckets;
+use super::members::Members;
 use super::table::{AnyTable, Found, Holder, KeyFn, Values, declared_key, entity};
-use crate::schema::component::IndexDecl;
+use super::tagged::TaggedTable;
+use crate::schema::component::{IndexDecl, MoveToKey};
 use crate::schema::{Indexed, RawEntity};
 use crate::storage::Slots;
 use crate::util::prelude::*;
@@ -34,13 +35,22 @@ impl<K: Borrow<Q>, Q: Hash + Eq + ?Sized> KeyLike<K> for Q {}
 /// The `N`th index of `T`, which is keyed on `field` or on the whole component.
 #[doc(hidden)]
 pub const fn declare_index<T: Indexed<N>, const N: usize>(field: Option<&'static str>, primary: bool) -> IndexDecl {
-    IndexDecl { field, primary, ordered: false, make: declared_table::<T, N> }
+    let move_to_key: Option<MoveToKey> = if primary { None } else { Some(move_to_key::<T, N>) };
+    IndexDecl { field, primary, ordered: false, make: declared_table::<T, N>, move_to_key }
 }
 
 fn declared_table<T: Indexed<N>, const N: usize>(column: usize, primary: bool) -> Box<dyn Any> {
-    let mut table = HashedTable::new(primary, declared_key(column, <T as Indexed<N>>::key));
-    table.own_key = Some(|value| value.downcast_ref().map(<T as Indexed<N>>::key));
-    Box::new(Box::new(table) as Box<dyn AnyTable>)
+    Box::new(HashedTable::boxed(primary, declared_key(column, <T as Indexed<N>>::key)))
+}
+
+#[inline(always)]
+fn move_to_key<T: Indexed<N>, const N: usize>(table: &mut dyn Any, number: usize, value: &dyn Any) -> bool {
+    let table = table.downcast_mut().and_then(TaggedTable::downcast_mut::<HashedTable<T::Key>>);
+    let (Some(table), Some(value)) = (table, value.downcast_ref()) else { return false };
+    match table.entry(<T as Indexed<N>>::key(value)) {
+        Some(&Entry { link: Link::Bucket(bucket), .. }) => table.buckets.move_to(number, bucket),
+        _ => false,
+    }
 }
 
 /// Leads from a key to its bucket. In a primary index it is the key's entity while there is one, which
@@ -68,7 +78,7 @@ struct Entry<K> {
 
 /// One type for every place that may rehash, so that the code for that exists once.
 fn stored_hash<K>(buckets: &Buckets) -> impl Fn(&Entry<K>) -> u64 {
-    |entry| buckets.get(entry.link.bucket(buckets)).hash
+    |entry| buckets.hash(entry.link.bucket(buckets))
 }
 
 fn leads_to<K>(buckets: &Buckets, bucket: u32) -> impl Fn(&Entry<K>) -> bool {
@@ -80,8 +90,6 @@ pub(crate) struct HashedTable<K> {
     hasher: RandomState,
     buckets: Buckets,
     keys: KeyFn<K>,
-    /// The key in a value, if its component declares the index.
-    own_key: Option<fn(&dyn Any) -> Option<&K>>,
     primary: bool,
 }
 
@@ -107,20 +115,17 @@ impl<K> HashedTable<K> {
         }
     }
 
+    /// The entities that have `key`, and how many they are.
     #[inline]
-    pub(super) fn bucket(&self, key: &(impl Compare<K> + ?Sized)) -> Option<&Bucket> {
-        Some(self.buckets.get(self.entry(key)?.link.bucket(&self.buckets)))
+    pub(super) fn members(&self, key: &(impl Compare<K> + ?Sized)) -> Option<(Members<'_>, usize)> {
+        Some(self.buckets.members(self.entry(key)?.link.bucket(&self.buckets)))
     }
 }
 
 impl<K: Hash + Eq + Clone + Send + Sync + 'static> HashedTable<K> {
-    fn new(primary: bool, keys: KeyFn<K>) -> Self {
-        let (entries, hasher, buckets) = Default::default();
-        Self { entries, hasher, buckets, keys, own_key: None, primary }
-    }
-
     pub(crate) fn boxed(primary: bool, keys: KeyFn<K>) -> Box<dyn AnyTable> {
-        Box::new(Self::new(primary, keys))
+        let (entries, hasher, buckets) = Default::default();
+        Box::new(Self { entries, hasher, buckets, keys, primary })
     }
 }
 
@@ -157,27 +162,16 @@ impl<K: Hash + Eq + Clone + Send + Sync + 'static> AnyTable for HashedTable<K> {
             return self.buckets.commit_shared(numbers);
         }
         self.buckets.commit(numbers, &mut |buckets, bucket, number| {
-            if let Ok(mut entry) = self.entries.find_entry(buckets.get(bucket).hash, leads_to(buckets, bucket)) {
+            if let Ok(mut entry) = self.entries.find_entry(buckets.hash(bucket), leads_to(buckets, bucket)) {
                 entry.get_mut().link = number.map_or(Link::Bucket(bucket), |number| Link::Sole(entity(slots, number)));
             }
         });
     }
 
-    fn find_shared_key(&self, number: usize, value: &dyn Any) -> Option<u32> {
-        let key = self.own_key.filter(|_| !self.primary)?(value)?;
-        let bucket = self.entry(key)?.link.bucket(&self.buckets);
-        self.buckets.prefetch_move(number, bucket);
-        Some(bucket)
-    }
-
-    fn move_to(&mut self, number: usize, bucket: u32) -> bool {
-        self.buckets.move_to(number, bucket)
-    }
-
     fn tidy(&mut self) {
         self.buckets.end_change();
         while let Some(bucket) = self.buckets.next_empty() {
-            let found = self.entries.find_entry(self.buckets.get(bucket).hash, leads_to(&self.buckets, bucket));
+            let found = self.entries.find_entry(self.buckets.hash(bucket), leads_to(&self.buckets, bucket));
             if let Ok(entry) = found {
                 self.buckets.close(bucket);
                 entry.remove();

@@ -4,8 +4,8 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
-use super::bucket::Members;
 use super::hashed::{HashedTable, KeyLike};
+use super::members::Members;
 use super::registry::{IndexEntry, Indices};
 use super::table::{Values, entity};
 use crate::schema::{Entity, Error, ErrorKind, Has, Indexed, Key, OrPanic, Schema};
@@ -84,7 +84,7 @@ impl<C: Schema, K: 'static> Index<C, K> {
         key: &(impl KeyLike<K> + ?Sized),
     ) -> Lookup<'a, C> {
         let (index, table) = self.table(indices);
-        let (members, len) = table.bucket(key).map(|bucket| (bucket.into_iter(), bucket.len())).unwrap_or_default();
+        let (members, len) = table.members(key).unwrap_or_default();
         Lookup { slots, index, members, len, schema: PhantomData }
     }
 }

@@ -2,13 +2,15 @@
 //!
 //! An index goes by the numbers of handles, not by slots, so it does not care where an entity is stored.
 
-mod bucket;
 mod buckets;
 mod hashed;
+mod list;
 mod lookup;
+mod members;
 mod ordered;
 mod registry;
 mod sorted_keys;
+mod spans;
 mod table;
 mod tagged;
 

@@ -6,8 +6,8 @@ use core::iter::{Flatten, FusedIterator};
 use core::marker::PhantomData;
 use core::ops::RangeBounds;
 
-use super::bucket::Bucket;
 use super::buckets::Buckets;
+use super::members::Members;
 use super::registry::Indices;
 use super::sorted_keys::{Cursor, SortedKeys};
 use super::table::{AnyTable, Found, Holder, KeyFn, Values, declared_key, entity};
@@ -19,7 +19,7 @@ use crate::util::prelude::*;
 /// An ordered index on `field`, or on the whole component. `make` calls [`ordered_table`].
 #[doc(hidden)]
 pub const fn declare_ordered_index(field: Option<&'static str>, make: fn(usize, bool) -> Box<dyn Any>) -> IndexDecl {
-    IndexDecl { field, primary: false, ordered: true, make }
+    IndexDecl { field, primary: false, ordered: true, make, move_to_key: None }
 }
 
 #[doc(hidden)]
@@ -93,18 +93,18 @@ struct Between<'a, K> {
 }
 
 impl<'a, K> Iterator for Between<'a, K> {
-    type Item = &'a Bucket;
+    type Item = Members<'a>;
 
     #[inline]
-    fn next(&mut self) -> Option<&'a Bucket> {
-        (self.start < self.end).then(|| self.table.buckets.get(self.table.sorted.step_forward(&mut self.start)))
+    fn next(&mut self) -> Option<Members<'a>> {
+        (self.start < self.end).then(|| self.table.buckets.members(self.table.sorted.step_forward(&mut self.start)).0)
     }
 }
 
 impl<K> DoubleEndedIterator for Between<'_, K> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
-        (self.start < self.end).then(|| self.table.buckets.get(self.table.sorted.step_back(&mut self.end)))
+        (self.start < self.end).then(|| self.table.buckets.members(self.table.sorted.step_back(&mut self.end)).0)
     }
 }
 

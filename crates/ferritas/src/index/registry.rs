@@ -1,6 +1,6 @@
 //! The indices of one context, and the change that they have pending.
 
-use core::any::{Any, TypeId};
+use core::any::TypeId;
 use core::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 use super::table::{AnyTable, Holder, UNBORN, Values, entity};
 use super::tagged::TaggedTable;
 use crate::matching::Pattern;
-use crate::schema::{ComponentInfo, ComponentRef, RawEntity, RawSchema};
+use crate::schema::{Component, ComponentInfo, ComponentRef, RawEntity, RawSchema};
 use crate::storage::{Slot, Slots, Storage};
 use crate::util::DeferredPanic;
 use crate::util::hints::rarely;
@@ -149,11 +149,10 @@ impl Indices {
         info.indices.len() == 1 && self.by_column[info.index()].len() == 1
     }
 
-    /// Prepares, checks and commits a new value for one entity, in a column that [has only its own
+    /// Prepares, checks and commits a new value for one entity, of a component that [has only its own
     /// index](Self::has_only_its_own). `end_rekey` must follow, unless it panics or returns false for a clash of keys.
-    #[inline]
-    pub(crate) fn rekey(&mut self, column: usize, number: usize, value: ComponentRef<'_>, slots: &Slots) -> bool {
-        let index = &mut self.list[self.by_column[column][0]];
+    pub(crate) fn rekey(&mut self, position: usize, number: usize, value: ComponentRef<'_>, slots: &Slots) -> bool {
+        let index = &mut self.list[position];
         // With one key, all user code has run before the table has anything to tidy.
         index.table.prepare(Some(&|_| Some(value)));
         if index.primary && index.table.conflict(&[number]).is_some() {
@@ -165,26 +164,20 @@ impl Indices {
         true
     }
 
-    /// As [`AnyTable::find_shared_key`], in the index at `position`.
-    #[inline(always)]
-    pub(crate) fn find_shared_key(&self, position: usize, number: usize, value: &dyn Any) -> Option<u32> {
-        self.list[position].table.find_shared_key(number, value)
+    pub(crate) fn end_rekey(&mut self, position: usize) {
+        self.list[position].table.tidy();
     }
 
-    /// Like `rekey`, for [the usual case](AnyTable::move_to), which needs no `end_rekey`.
+    /// Like `rekey`, for [the usual case](crate::schema::component::MoveToKey), which needs no `end_rekey`.
     #[inline(always)]
-    pub(crate) fn move_to(&mut self, position: usize, number: usize, bucket: u32) -> bool {
+    pub(crate) fn move_to_key<T: Component>(&mut self, position: usize, number: usize, value: &T) -> bool {
+        let move_to_key = const { if let [only] = T::META.indices { only.move_to_key } else { None } };
         let index = &mut self.list[position];
-        let moved = index.table.move_to(number, bucket);
+        let moved = move_to_key.is_some_and(|move_to_key| move_to_key(&mut index.table, number, value));
         if moved {
             index.revise(number);
         }
         moved
-    }
-
-    #[inline]
-    pub(crate) fn end_rekey(&mut self, column: usize) {
-        self.list[self.by_column[column][0]].table.tidy();
     }
 
     /// Fills an index whose keys are computed from the members of `pattern`, and returns its position.

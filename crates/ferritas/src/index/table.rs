@@ -72,17 +72,6 @@ pub(crate) trait AnyTable: Any + Send + Sync {
     /// Makes the pending change. `slots` has the entities as they are after it.
     fn commit(&mut self, numbers: &[usize], slots: &Slots);
 
-    /// The bucket for `move_to`, if entities have the key of `value` and the index is declared, hashed and not primary.
-    fn find_shared_key(&self, _number: usize, _value: &dyn Any) -> Option<u32> {
-        None
-    }
-
-    /// Makes the usual change of a declared index in one step: an entity leaves a key that others keep. In any other case
-    /// it does nothing and returns false.
-    fn move_to(&mut self, _number: usize, _bucket: u32) -> bool {
-        false
-    }
-
     /// Ends a change, made or not, and drops the keys that no entity has.
     fn tidy(&mut self);
 

@@ -25,6 +25,12 @@ impl TaggedTable {
         // SAFETY: `concrete` is the type in the box, which nothing can replace.
         (self.concrete == TypeId::of::<T>()).then(|| unsafe { &*ptr::from_ref(&*self.table).cast() })
     }
+
+    #[inline(always)]
+    pub(super) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        // SAFETY: as in `downcast`.
+        (self.concrete == TypeId::of::<T>()).then(|| unsafe { &mut *ptr::from_mut(&mut *self.table).cast() })
+    }
 }
 
 impl Deref for TaggedTable {

@@ -218,8 +218,12 @@ impl Pattern {
     /// enter by losing a component.
     #[inline(always)]
     fn eligible(&self, storage: &Storage, block: usize) -> u64 {
-        let needs_live = self.matches_empty() || self.terms.last().is_some_and(|term| term.excluded);
-        if needs_live { storage.slots.live(block) } else { u64::MAX }
+        if self.needs_live() { storage.slots.live(block) } else { u64::MAX }
+    }
+
+    #[inline(always)]
+    fn needs_live(&self) -> bool {
+        self.matches_empty() || self.terms.last().is_some_and(|term| term.excluded)
     }
 
     /// The members in a block.
@@ -232,16 +236,18 @@ impl Pattern {
         storage.slots.find(entity).is_some_and(|slot| self.members(storage, slot.block()) & slot.bit() != 0)
     }
 
-    /// The members in the blocks of one summary word, or none for a block outside `candidates`.
+    /// The members in the blocks of one summary word, of which only `candidates` count.
     ///
     /// Where there are many, going a column at a time takes a fraction of the time of `members` for each.
     pub(crate) fn members_in_word(&self, storage: &Storage, word: usize, candidates: u64) -> [u64; BLOCK] {
-        let mut members = [0; BLOCK];
+        let mut members = [u64::MAX; BLOCK];
         if candidates.count_ones() < 8 {
             ones(word, candidates).for_each(|block| members[block % BLOCK] = self.members(storage, block));
             return members;
         }
-        ones(word, candidates).for_each(|block| members[block % BLOCK] = self.eligible(storage, block));
+        if self.needs_live() {
+            ones(word, candidates).for_each(|block| members[block % BLOCK] = storage.slots.live(block));
+        }
         let meeting = |term: Term| {
             let masks = storage.column(term.column()).pages().masks.get(word * BLOCK..).unwrap_or_default();
             let mut meeting = [term.met_by(0); BLOCK];

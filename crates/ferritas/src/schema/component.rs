@@ -84,7 +84,13 @@ pub struct IndexDecl {
     pub(crate) ordered: bool,
     /// Makes its table, whose type only the module `index` knows.
     pub(crate) make: fn(column: usize, primary: bool) -> Box<dyn Any>,
+    /// Only a hashed index that is not primary has one. As a constant, it is inlined where the component is known.
+    pub(crate) move_to_key: Option<MoveToKey>,
 }
+
+/// Makes the usual change of an index in one step: the entity with `number` leaves a key that others keep, for the key
+/// of `value`, which others have. In any other case it does nothing and returns false.
+pub(crate) type MoveToKey = fn(table: &mut dyn Any, number: usize, value: &dyn Any) -> bool;
 
 #[doc(hidden)]
 pub fn copy_key<T: Key>(key: &T) -> T {

@@ -89,9 +89,8 @@ impl<C: Schema> TypedStorage<C> {
     where
         C: Has<T>,
     {
-        // Read before any branch, so that a loop of lookups keeps it in registers.
-        let pages = self.column_of::<T>().pages();
-        let value = pages.find(self.raw.slots.find(entity)?, size_of::<T>())?;
+        let find = self.column_of::<T>().finder(size_of::<T>());
+        let value = find(self.raw.slots.find(entity)?)?;
         // SAFETY: as in `get`.
         Some(unsafe { &*(value as *const T) })
     }

@@ -51,17 +51,23 @@ impl Core {
     /// Lists the values of `column` that the members of `pattern` below the slot `reach` have, unless nobody would hear.
     fn list_writes(&self, column: usize, pattern: &Pattern, reach: usize, writes: &mut Vec<Write>) {
         let values = self.storage.column(column);
-        let mut list = |block, mask: u64| {
-            writes.push(Write { column, block, mask: mask & values.mask(block) & bits::below(reach, block) });
-        };
+        let write =
+            |block, mask: u64| Write { column, block, mask: mask & values.mask(block) & bits::below(reach, block) };
         if self.observers.watch_all_updates(column) {
-            let blocks = pattern.blocks(&self.storage).take_while(|&(block, _)| block * BLOCK < reach);
-            return blocks.for_each(|(block, mask)| list(block, mask));
+            for word in 0..self.storage.slots.blocks().min(reach.div_ceil(BLOCK)).div_ceil(BLOCK) {
+                let candidates = pattern.candidates(&self.storage, word) & values.summary(word);
+                if candidates != 0 {
+                    let members = pattern.members_in_word(&self.storage, word, candidates);
+                    let listed = bits::ones(word, candidates).map(|block| write(block, members[block % BLOCK]));
+                    listed.filter(|write| write.mask != 0).for_each(|write| writes.push(write));
+                }
+            }
+            return;
         }
         for (word, masks) in self.observers.watched.words().chunks(BLOCK).enumerate() {
             if values.summary(word) != 0 && masks.iter().fold(0, |any, mask| any | mask) != 0 {
                 let watched = (word * BLOCK..).zip(masks).filter(|&(_, &mask)| mask != 0);
-                watched.for_each(|(block, mask)| list(block, mask & pattern.members(&self.storage, block)));
+                writes.extend(watched.map(|(block, mask)| write(block, mask & pattern.members(&self.storage, block))));
             }
         }
     }

@@ -65,16 +65,12 @@ impl Core {
         None
     }
 
-    /// Whether `column` needs the general path only for the one index that it declares.
+    /// The slot of `entity`, if it is alive and a change to `column` needs the general path only for the one index that
+    /// the component declares.
     #[inline(always)]
-    pub(super) fn is_only_indexed(&self, column: usize) -> bool {
-        self.storage.column(column).watch == INDEXED
-    }
-
-    /// Whether `slot` has a value in such a column that can be replaced without that path.
-    #[inline]
-    pub(super) fn can_rekey(&self, column: usize, slot: Slot) -> bool {
-        self.storage.has(column, slot) && self.path_at(0, slot) == Path::Direct && !self.drop_queue.is_waiting()
+    pub(super) fn indexed_path(&self, column: usize, entity: RawEntity) -> Option<Slot> {
+        let is_only_indexed = self.storage.column(column).watch == INDEXED && !self.drop_queue.is_waiting();
+        self.storage.slots.find(entity).filter(|&slot| is_only_indexed && self.path_at(0, slot) == Path::Direct)
     }
 
     /// Whether nothing can refuse a change to `column`, and nobody but handlers needs the old value.

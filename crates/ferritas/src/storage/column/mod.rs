@@ -46,6 +46,8 @@ pub struct Column {
     masks: Vec<u64>,
     /// Where each block's page starts in the arena. As long as `masks`; unused for flags.
     starts: Vec<u32>,
+    /// Whether each full page starts at the first slot of its block, as for a component that all entities have.
+    in_slot_order: bool,
     /// A bit for each block whose mask is not zero. It covers `masks`.
     summary: Vec<u64>,
     arena: Arena,
@@ -104,6 +106,7 @@ impl Column {
         Self {
             masks: Vec::new(),
             starts: Vec::new(),
+            in_slot_order: true,
             summary: Vec::new(),
             arena: Arena::new(info.layout),
             watch: 0,
@@ -178,6 +181,25 @@ impl Column {
     #[inline(always)]
     pub(in crate::storage) fn find(&self, slot: Slot, size: usize) -> Option<*mut u8> {
         self.pages().find(slot, size)
+    }
+
+    /// Like `find`, for a loop of lookups. It reads the column beforehand, so that the loop keeps that in registers.
+    #[inline(always)]
+    pub(in crate::storage) fn finder(&self, size: usize) -> impl Fn(Slot) -> Option<*mut u8> {
+        let pages = self.pages();
+        let ordered_masks = if self.in_slot_order && !is_packed(size) { pages.masks } else { &[] };
+        #[inline(always)]
+        move |slot| match ordered_masks.get(slot.block()) {
+            Some(mask) if mask >> slot.offset() & 1 == 0 => None,
+            Some(_) => {
+                let value = address(pages.values, 0, slot.index(), size);
+                debug_assert!(size == 0 || pages.find(slot, size) == Some(value));
+                // SAFETY: as in `Pages::find`.
+                unsafe { core::hint::assert_unchecked(!value.is_null()) };
+                Some(value)
+            }
+            None => pages.find(slot, size),
+        }
     }
 
     #[inline]
@@ -263,6 +285,7 @@ impl Column {
             self.idle = 0;
         }
         self.starts[block] = self.arena.take(FULL_PAGE);
+        self.in_slot_order &= self.starts[block] as usize == block * BLOCK;
     }
 
     /// Makes room at `rank` in a packed page.

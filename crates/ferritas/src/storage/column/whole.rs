@@ -43,7 +43,7 @@ impl Column {
         self.starts.clear();
         self.summary.clear();
         self.classes.clear();
-        self.idle = 0;
+        (self.idle, self.in_slot_order) = (0, true);
         self.arena.mirror(&Arena::new(self.info.layout));
         panic.resume();
     }
@@ -58,7 +58,7 @@ impl Column {
         self.starts.clone_from(&other.starts);
         self.classes.clone_from(&other.classes);
         self.summary.clone_from(&other.summary);
-        (self.idle, self.newest) = (other.idle, other.newest);
+        (self.idle, self.newest, self.in_slot_order) = (other.idle, other.newest, other.in_slot_order);
         if self.info.copy {
             self.arena.copy_bytes(&other.arena, size);
             self.masks.clone_from(&other.masks);
@@ -134,6 +134,7 @@ impl Column {
             }
         }
         (self.arena, self.idle, self.marks) = (arena, 0, Vec::new());
+        self.in_slot_order = self.masks[..blocks].iter().all(|&mask| mask != 0);
         self.masks.shrink_to_fit();
         self.starts.shrink_to_fit();
         self.summary.shrink_to_fit();
