@@ -150,7 +150,8 @@ impl Indices {
     }
 
     /// Prepares, checks and commits a new value for one entity, of a component that [has only its own
-    /// index](Self::has_only_its_own). `end_rekey` must follow, unless it panics or returns false for a clash of keys.
+    /// index](Self::has_only_its_own). With a panic, or false for a clash of keys, nothing has changed. Otherwise
+    /// `end_rekey` must follow.
     pub(crate) fn rekey(&mut self, position: usize, number: usize, value: ComponentRef<'_>, slots: &Slots) -> bool {
         let index = &mut self.list[position];
         // With one key, all user code has run before the table has anything to tidy.

@@ -206,6 +206,7 @@ impl ComponentInfo {
     }
 
     /// Looks at a value that no entity holds. Returns `None` if it is of another type.
+    #[inline]
     pub fn view<'a>(&'static self, value: &'a dyn Any) -> Option<ComponentRef<'a>> {
         (value.type_id() == self.value_type()).then_some(ComponentRef { info: self, value })
     }

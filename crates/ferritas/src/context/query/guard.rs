@@ -1,6 +1,7 @@
 //! Queries that write, and tell the context what they wrote.
 
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 
 use super::others::Others;
 use super::shape_of;
@@ -25,7 +26,8 @@ pub struct Query<'a, C: Schema, Q: QueryData<C>> {
 /// The part of a query that does not depend on its type.
 struct Writes<'a, C: Schema> {
     context: &'a mut Context<C>,
-    filter: Option<Pattern>,
+    /// Dropped by `close`, so that the usual query ends with two tests and no call.
+    filter: ManuallyDrop<Option<Pattern>>,
     /// Set while there are writes that somebody watches.
     open: Option<&'static QueryShape>,
     /// Every matching slot below these has been handed out: by the latest iterator, and by earlier ones.
@@ -49,9 +51,10 @@ impl<C: Schema> Writes<'_, C> {
     }
 
     #[inline(never)]
-    fn end_unless_panicking(&mut self) {
-        if !panicking() {
-            self.end().or_panic();
+    fn close(&mut self) {
+        let (filter, reach) = (self.filter.take(), self.reach.max(self.earlier_reach));
+        if let Some(shape) = self.open.filter(|_| !panicking()) {
+            self.context.core.end_query(shape, filter.as_ref(), reach).or_panic();
         }
     }
 }
@@ -59,8 +62,8 @@ impl<C: Schema> Writes<'_, C> {
 impl<C: Schema> Drop for Writes<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.open.is_some() {
-            self.end_unless_panicking();
+        if self.open.is_some() || self.filter.is_some() {
+            self.close();
         }
     }
 }
@@ -238,7 +241,7 @@ impl<C: Schema> Context<C> {
     pub fn query<Q: QueryData<C>>(&mut self) -> Query<'_, C, Q> {
         let () = Q::UNALIASED;
         Query {
-            writes: Writes { context: self, filter: None, open: None, reach: 0, earlier_reach: 0 },
+            writes: Writes { context: self, filter: ManuallyDrop::new(None), open: None, reach: 0, earlier_reach: 0 },
             data: PhantomData,
         }
     }
@@ -249,7 +252,7 @@ impl<C: Schema> Context<C> {
         let () = Q::UNALIASED;
         let filter = selection.resolve(&self.core.groups).clone();
         let mut query = self.query();
-        query.writes.filter = Some(filter);
+        *query.writes.filter = Some(filter);
         query
     }
 }

@@ -1,7 +1,5 @@
 //! A short path for changing one value that nothing follows but handlers, collectors and trackers.
 
-use core::any::Any;
-
 use super::call::Call;
 use super::change::Operation;
 use crate::context::Context;
@@ -23,7 +21,7 @@ impl<C: Schema> Context<C> {
         {
             let previous = core::mem::replace(place, value);
             return self.core.resume_call(move |call| {
-                call.notify_of_replace(slot, C::INDEX, &previous);
+                call.notify_of_replace(entity.raw, slot, C::INDEX, C::components()[C::INDEX].view(&previous));
                 drop(previous);
                 Ok(())
             });
@@ -41,9 +39,8 @@ impl Core {
 }
 
 impl Call<'_> {
-    fn notify_of_replace(&mut self, slot: Slot, column: usize, previous: &dyn Any) {
-        let previous = self.core.schema().components[column].view(previous);
-        self.notify_of_one(Effect::Updated, slot, column, previous);
+    fn notify_of_replace(&mut self, entity: RawEntity, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
+        self.notify_of_one(Effect::Updated, entity, slot, column, previous);
     }
 
     /// Does what [`apply`](Self::apply) would, for adding, replacing or removing one value.
@@ -53,15 +50,15 @@ impl Call<'_> {
             _ => self.core.storage.store_staged(column, slot),
         }
         if let Some(effect) = operation.effect() {
-            self.notify_of_one(effect, slot, column, None);
+            self.notify_of_one(effect, self.core.storage.slots.entity(slot), slot, column, None);
         }
     }
 
     /// Without `previous`, handlers are shown what is staged.
     #[inline(always)]
-    fn notify_of_one(&mut self, effect: Effect, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
+    fn notify_of_one(&mut self, effect: Effect, entity: RawEntity, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
         let Core { observers, storage, .. } = &mut *self.core;
-        observers.record(storage, storage.slots.entity(slot), slot, column, effect);
+        observers.record(storage, entity, slot, column, effect);
         self.tell_handlers_of(effect, slot, column, previous);
     }
 }

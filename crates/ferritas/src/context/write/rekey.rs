@@ -5,7 +5,7 @@ use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
 use crate::index::first_declared;
 use crate::observe::Effect;
-use crate::schema::{Component, Entity, Error, Has, RawEntity, Schema};
+use crate::schema::{Component, Entity, Error, Has, Schema};
 
 impl<C: Schema> Context<C> {
     /// Adds or replaces a [`Key`](crate::Key).
@@ -22,7 +22,8 @@ impl<C: Schema> Context<C> {
         let position = const { first_declared::<C>(C::INDEX) };
         let slot = self.core.indexed_path(C::INDEX, entity.raw).filter(|&slot| self.core.storage.has(C::INDEX, slot));
         let moved = slot.is_some() && self.core.indices.move_to_key(position, entity.raw.number(), &value);
-        let Some(slot) = slot.filter(|_| moved || self.core.rekey(position, entity.raw, C::INDEX, &value)) else {
+        let rekey = |value| self.core.indices.rekey(position, entity.raw.number(), value, &self.core.storage.slots);
+        let Some(slot) = slot.filter(|_| moved || C::components()[C::INDEX].view(&value).is_some_and(rekey)) else {
             return self.core.put(entity.raw, C::INDEX, verb, &mut Some(value));
         };
         let previous = self.typed_storage_mut().get_mut::<T>(slot).map(|place| core::mem::replace(place, value));
@@ -38,12 +39,6 @@ impl<C: Schema> Context<C> {
 }
 
 impl Core {
-    /// Files `entity` under the key of `value`, in the index at `position`. With false or a panic, nothing has changed.
-    fn rekey(&mut self, position: usize, entity: RawEntity, column: usize, value: &dyn core::any::Any) -> bool {
-        let value = self.schema().components[column].view(value);
-        value.is_some_and(|value| self.indices.rekey(position, entity.number(), value, &self.storage.slots))
-    }
-
     fn end_rekey(&mut self, position: usize) {
         self.panic.catch(|| self.indices.end_rekey(position));
     }
