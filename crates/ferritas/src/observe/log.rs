@@ -83,8 +83,9 @@ impl Log {
     /// Forgets which slots are pending, ahead of emptying `entities`.
     pub(super) fn unsee(&mut self, slots: &Slots) {
         (self.filed, self.dead, self.may_have_dead) = (0, self.dead.and(Some(0)), false);
-        // Wiping a word costs about an eighth of visiting an entity.
-        if self.entities.len() * 8 >= self.seen.words().len() {
+        // Visiting an entity costs about as much as wiping so many words, which also brings them into the cache.
+        const WORDS_PER_ENTITY: usize = 32;
+        if self.entities.len() * WORDS_PER_ENTITY >= self.seen.words().len() {
             self.seen.clear();
         } else {
             let seen = self.seen.words_mut();
