@@ -127,7 +127,7 @@ impl Packer {
 
     fn round(&mut self, mover: &mut Mover<'_>) {
         self.survey(mover.storage, mover.left);
-        self.misfits.iter().for_each(|misfits| mover.storage.prefetch_slot(first(misfits.block, misfits.mask)));
+        self.misfits.iter().for_each(|misfits| mover.storage.slots.prefetch_home(first(misfits.block, misfits.mask)));
         self.trade(mover);
         for misfits in self.misfits.iter().filter(|misfits| misfits.mask != 0) {
             for slot in Slot::each(misfits.block, misfits.mask).take(mover.left) {
@@ -207,8 +207,9 @@ impl Packer {
         }
         let mut count = 0;
         for &(mask, key) in self.groups.iter().filter(|(_, key)| key.all != own) {
-            let shape = slots.admitted(key);
+            let shape = storage.slots.admitted(key);
             if shape != own {
+                storage.prefetch_slot(first(block, mask));
                 self.misfits.push(Misfits { block, mask, key, route: (own, shape), next: None });
                 count += mask.count_ones() as usize;
             }

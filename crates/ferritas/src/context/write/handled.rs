@@ -56,7 +56,14 @@ impl Call<'_> {
 
     /// Without `previous`, handlers are shown what is staged.
     #[inline(always)]
-    fn notify_of_one(&mut self, effect: Effect, entity: RawEntity, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
+    fn notify_of_one(
+        &mut self,
+        effect: Effect,
+        entity: RawEntity,
+        slot: Slot,
+        column: usize,
+        previous: Option<ComponentRef<'_>>,
+    ) {
         let Core { observers, storage, .. } = &mut *self.core;
         observers.record(storage, entity, slot, column, effect);
         self.tell_handlers_of(effect, slot, column, previous);

@@ -423,6 +423,11 @@ impl Column {
                 self.vacate(from, size);
             }
         }
+        // Unlike a block that loses a value by chance, one that has been tidied is not about to fill again.
+        if self.masks[from.block()] == 0 && size != 0 && !is_packed(size) {
+            self.arena.give_back(core::mem::replace(&mut self.starts[from.block()], NO_PAGE), FULL_PAGE);
+            self.idle -= 1;
+        }
     }
 
     pub(in crate::storage) fn move_to_staging(&mut self, slot: Slot) {

@@ -42,8 +42,14 @@ impl Slots {
         let roster = &self.roster;
         roster.prefetch(slot);
         prefetch(roster.creation_indices.as_ptr().wrapping_add(slot.index()));
-        if let Some(&number) = roster.numbers.get(slot.index()) {
-            prefetch(roster.homes.as_ptr().wrapping_add(number as usize));
+        prefetch(roster.numbers.as_ptr().wrapping_add(slot.index()));
+    }
+
+    /// It waits for the slot's number, which `prefetch_occupant` asks for.
+    #[inline]
+    pub(in crate::storage) fn prefetch_home(&self, slot: Slot) {
+        if let Some(&number) = self.roster.numbers.get(slot.index()) {
+            prefetch(self.roster.homes.as_ptr().wrapping_add(number as usize));
         }
     }
 
