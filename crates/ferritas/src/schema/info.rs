@@ -4,12 +4,14 @@
 use core::alloc::Layout;
 use core::any::{Any, TypeId};
 use core::fmt;
+use core::marker::PhantomData;
+use core::ptr::NonNull;
 
-use super::SerdeOps;
 use super::component::{Cleanup, Component, IndexDecl, RelationDecl};
 use super::probe::{Abilities, CloneRun, DebugFn, make_flags};
 #[cfg(feature = "persist")]
 use super::value::{Value, read_flag};
+use super::{Has, SerdeOps};
 #[cfg(feature = "persist")]
 use crate::encoding::MapHandles;
 use crate::util::const_text::{equal, stable_hash};
@@ -206,9 +208,12 @@ impl ComponentInfo {
     }
 
     /// Looks at a value that no entity holds. Returns `None` if it is of another type.
-    #[inline]
     pub fn view<'a>(&'static self, value: &'a dyn Any) -> Option<ComponentRef<'a>> {
-        (value.type_id() == self.value_type()).then_some(ComponentRef { info: self, value })
+        (value.type_id() == self.value_type()).then_some(ComponentRef {
+            info: self,
+            value: NonNull::from(value).cast(),
+            borrow: PhantomData,
+        })
     }
 
     /// The value of a flag, for [`Context::add_by_index`](crate::Context::add_by_index).
@@ -221,7 +226,7 @@ impl ComponentInfo {
     /// `value` points to a value of this type that is not written during `'a`.
     pub(crate) unsafe fn borrow<'a>(&'static self, value: *mut u8) -> ComponentRef<'a> {
         // SAFETY: promised by the caller.
-        ComponentRef { info: self, value: unsafe { &*(self.as_any)(value) } }
+        ComponentRef { info: self, value: unsafe { NonNull::new_unchecked(value) }, borrow: PhantomData }
     }
 
     /// # Safety
@@ -286,11 +291,17 @@ impl fmt::Debug for ComponentInfo {
 #[derive(Clone, Copy)]
 pub struct ComponentRef<'a> {
     info: &'static ComponentInfo,
-    /// Always of the type that `info` describes.
-    value: &'a dyn Any,
+    /// Always of the type that `info` describes. Without a vtable, the whole is passed in two registers.
+    value: NonNull<u8>,
+    borrow: PhantomData<&'a dyn Any>,
 }
 
 impl<'a> ComponentRef<'a> {
+    #[inline(always)]
+    pub(crate) fn of<C: Has<T>, T: Component>(value: &'a T) -> Self {
+        Self { info: &C::components()[C::INDEX], value: NonNull::from(value).cast(), borrow: PhantomData }
+    }
+
     /// Which component it is.
     pub fn info(self) -> &'static ComponentInfo {
         self.info
@@ -298,29 +309,32 @@ impl<'a> ComponentRef<'a> {
 
     /// The value, if it is a `T`.
     pub fn downcast<T: Component>(self) -> Option<&'a T> {
-        self.value.downcast_ref()
+        // SAFETY: the value is borrowed for `'a`, and is a `T`.
+        (self.info.value_type() == TypeId::of::<T>()).then(|| unsafe { self.value.cast().as_ref() })
     }
 
+    #[inline]
     pub(crate) fn as_any(self) -> &'a dyn Any {
-        self.value
+        // SAFETY: the value is borrowed for `'a`, and is of the type that `info` describes.
+        unsafe { &*(self.info.as_any)(self.value.as_ptr()) }
     }
 
     /// `None` for a flag, and for what is not serializable.
     #[cfg(feature = "persist")]
     #[inline]
     pub(crate) fn as_value(self) -> Option<Value<'a>> {
-        self.info.value_ops().map(|ops| Value { ops, any: self.value })
+        self.info.value_ops().map(|ops| Value { ops, any: self.as_any() })
     }
 
     pub(crate) fn as_ptr(self) -> *const u8 {
-        core::ptr::from_ref(self.value).cast()
+        self.value.as_ptr()
     }
 }
 
 impl fmt::Debug for ComponentRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.info.debug {
-            Some(debug) => debug(self.value, f),
+            Some(debug) => debug(self.as_any(), f),
             None => f.write_str(self.info.name),
         }
     }

@@ -85,18 +85,19 @@ impl Storage {
             place.map(|place| copy_small(cell.bytes.as_ptr().cast(), place, cell.size)).is_some()
         };
         // This loop calls nothing, and so keeps its state in registers.
-        if !row.small.iter().all(insert_beside_others) || !row.others.is_empty() {
+        let is_done = row.small.iter().all(insert_beside_others);
+        if !is_done || !row.others.is_empty() {
             // SAFETY: the kind has been checked.
-            unsafe { self.insert_rest_of_row(slot, row) };
+            unsafe { self.insert_rest_of_row(slot, if is_done { &[] } else { &row.small }, row) };
         }
     }
 
     /// # Safety
     ///
-    /// `row` is for this kind of context.
+    /// `row` is for this kind of context, and `small` are cells of it.
     #[inline(never)]
-    unsafe fn insert_rest_of_row(&mut self, slot: Slot, row: &PlainRow) {
-        let small = row.small.iter().map(|cell| (cell.column, &cell.bytes[..cell.size]));
+    unsafe fn insert_rest_of_row(&mut self, slot: Slot, small: &[SmallCell], row: &PlainRow) {
+        let small = small.iter().map(|cell| (cell.column, &cell.bytes[..cell.size]));
         for (column, value) in small.chain(row.others.iter().map(|(column, value)| (*column, &**value))) {
             // SAFETY: `value` is one of the column's `Copy` type, and the place is filled at once.
             unsafe {

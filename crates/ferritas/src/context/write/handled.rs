@@ -21,7 +21,7 @@ impl<C: Schema> Context<C> {
         {
             let previous = core::mem::replace(place, value);
             return self.core.resume_call(move |call| {
-                call.notify_of_replace(entity.raw, slot, C::INDEX, C::components()[C::INDEX].view(&previous));
+                call.notify_of_replace(entity.raw, slot, C::INDEX, ComponentRef::of::<C, T>(&previous));
                 drop(previous);
                 Ok(())
             });
@@ -39,8 +39,8 @@ impl Core {
 }
 
 impl Call<'_> {
-    fn notify_of_replace(&mut self, entity: RawEntity, slot: Slot, column: usize, previous: Option<ComponentRef<'_>>) {
-        self.notify_of_one(Effect::Updated, entity, slot, column, previous);
+    fn notify_of_replace(&mut self, entity: RawEntity, slot: Slot, column: usize, previous: ComponentRef<'_>) {
+        self.notify_of_one(Effect::Updated, entity, slot, column, Some(previous));
     }
 
     /// Does what [`apply`](Self::apply) would, for adding, replacing or removing one value.

@@ -5,7 +5,7 @@ use crate::context::refusal::Verb;
 use crate::context::untyped::Core;
 use crate::index::first_declared;
 use crate::observe::Effect;
-use crate::schema::{Component, Entity, Error, Has, Schema};
+use crate::schema::{Component, ComponentRef, Entity, Error, Has, Schema};
 
 impl<C: Schema> Context<C> {
     /// Adds or replaces a [`Key`](crate::Key).
@@ -21,9 +21,10 @@ impl<C: Schema> Context<C> {
     {
         let position = const { first_declared::<C>(C::INDEX) };
         let slot = self.core.indexed_path(C::INDEX, entity.raw).filter(|&slot| self.core.storage.has(C::INDEX, slot));
-        let moved = slot.is_some() && self.core.indices.move_to_key(position, entity.raw.number(), &value);
-        let rekey = |value| self.core.indices.rekey(position, entity.raw.number(), value, &self.core.storage.slots);
-        let Some(slot) = slot.filter(|_| moved || C::components()[C::INDEX].view(&value).is_some_and(rekey)) else {
+        let (number, untyped) = (entity.raw.number(), ComponentRef::of::<C, T>(&value));
+        let Core { indices, storage, .. } = &mut self.core;
+        let moved = slot.is_some() && indices.move_to_key(position, number, &value);
+        let Some(slot) = slot.filter(|_| moved || indices.rekey(position, number, untyped, &storage.slots)) else {
             return self.core.put(entity.raw, C::INDEX, verb, &mut Some(value));
         };
         let previous = self.typed_storage_mut().get_mut::<T>(slot).map(|place| core::mem::replace(place, value));
