@@ -11,7 +11,7 @@ use super::component::{Cleanup, Component, IndexDecl, RelationDecl};
 use super::probe::{Abilities, CloneRun, DebugFn, make_flags};
 #[cfg(feature = "persist")]
 use super::value::{Value, read_flag};
-use super::{Has, SerdeOps};
+use super::SerdeOps;
 #[cfg(feature = "persist")]
 use crate::encoding::MapHandles;
 use crate::util::const_text::{equal, stable_hash};
@@ -224,6 +224,7 @@ impl ComponentInfo {
     /// # Safety
     ///
     /// `value` points to a value of this type that is not written during `'a`.
+    #[inline(always)]
     pub(crate) unsafe fn borrow<'a>(&'static self, value: *mut u8) -> ComponentRef<'a> {
         // SAFETY: promised by the caller.
         ComponentRef { info: self, value: unsafe { NonNull::new_unchecked(value) }, borrow: PhantomData }
@@ -297,11 +298,6 @@ pub struct ComponentRef<'a> {
 }
 
 impl<'a> ComponentRef<'a> {
-    #[inline(always)]
-    pub(crate) fn of<C: Has<T>, T: Component>(value: &'a T) -> Self {
-        Self { info: &C::components()[C::INDEX], value: NonNull::from(value).cast(), borrow: PhantomData }
-    }
-
     /// Which component it is.
     pub fn info(self) -> &'static ComponentInfo {
         self.info

@@ -6,7 +6,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::entity::Entity;
-use super::info::ComponentInfo;
+use super::info::{ComponentInfo, ComponentRef};
 use crate::util::const_text::{ConstText, equal, stable_hash};
 
 /// The most components that one context can declare.
@@ -55,6 +55,14 @@ pub unsafe trait Schema: Sized + 'static {
 pub unsafe trait Has<T>: Schema {
     /// The lookup index of `T`.
     const INDEX: usize;
+}
+
+impl<'a> ComponentRef<'a> {
+    #[inline(always)]
+    pub(crate) fn of<C: Has<T>, T>(value: &'a T) -> Self {
+        // SAFETY: `Has` promises that the info describes `T`, and the value is borrowed.
+        unsafe { C::components()[C::INDEX].borrow(core::ptr::from_ref(value).cast_mut().cast()) }
+    }
 }
 
 /// A kind of context declared `local`: it stays on one thread, and takes values that are not `Send`.
