@@ -9,13 +9,19 @@ use crate::util::bits::{BLOCK, take_run};
 /// so the optimiser needs no shuffles.
 const LANES: usize = 8;
 
-/// Whether a component may be a vector already, as glam's `Vec3A` is. A loop over those cannot be vectorised.
-const fn has_vectors<C: Schema>(terms: &Terms) -> bool {
+/// How many slots of a full block make one loop, with AVX2.
+///
+/// A long loop goes to the loop vectoriser, which unlike straight code copes with a branch on single numbers. On wider
+/// values it mostly gives up at a branch, and leaves the loop rolled. A short one is unrolled, unless its body is large.
+const fn avx2_lanes<C: Schema>(terms: &Terms) -> usize {
     let mut position = 0;
-    while position < terms.len() && C::COMPONENTS[terms.nth(position).0].layout.align() < 16 {
+    while position < terms.len() {
+        if C::COMPONENTS[terms.nth(position).0].layout.size() > size_of::<f32>() {
+            return 2 * LANES;
+        }
         position += 1;
     }
-    position < terms.len()
+    BLOCK
 }
 
 /// A block whose runs of adjacent slots are shorter than this on average goes slot by slot.
@@ -81,17 +87,9 @@ where
     F: FnMut(B, Q::Item<'a>) -> B,
 {
     if mask == u64::MAX {
-        // One long loop goes to the loop vectoriser, which unlike straight code copes with branches, and with a function
-        // that is inlined late. It needs AVX2 to do as well on a plain sum.
         let mut offset = 0;
         while offset < BLOCK {
-            fold_lanes!(
-                const { if AVX2 && !has_vectors::<C>(&Q::TERMS) { BLOCK } else { LANES } },
-                offset,
-                page,
-                folded,
-                f
-            );
+            fold_lanes!(const { if AVX2 { avx2_lanes::<C>(&Q::TERMS) } else { LANES } }, offset, page, folded, f);
         }
         return folded;
     }

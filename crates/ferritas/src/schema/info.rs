@@ -7,11 +7,11 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
+use super::SerdeOps;
 use super::component::{Cleanup, Component, IndexDecl, RelationDecl};
 use super::probe::{Abilities, CloneRun, DebugFn, make_flags};
 #[cfg(feature = "persist")]
 use super::value::{Value, read_flag};
-use super::SerdeOps;
 #[cfg(feature = "persist")]
 use crate::encoding::MapHandles;
 use crate::util::const_text::{equal, stable_hash};
