@@ -77,13 +77,16 @@ impl<'a, 'e, C: Schema, Q: ReadOnly<C>> Listed<'a, 'e, C, Q> {
     }
 
     #[inline(always)]
+    fn can_take_as_block(&self, span: &Span) -> bool {
+        span.start >= self.position && (self.in_place || span.is_current(&self.storage.slots))
+    }
+
+    #[inline(always)]
     fn fold_all<B, F: FnMut(B, QueryItem<'a, C, Q>) -> B>(mut self, mut folded: B, mut f: F) -> B {
         let mut spans = self.spans.iter();
         loop {
             let span = spans.next();
-            if span.is_some_and(|span| {
-                span.start < self.position || !self.in_place && !span.is_current(&self.storage.slots)
-            }) {
+            if span.is_some_and(|span| !self.can_take_as_block(span)) {
                 continue;
             }
             let scattered = &self.entities[self.position..span.map_or(self.entities.len(), |span| span.start)];

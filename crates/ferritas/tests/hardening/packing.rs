@@ -279,3 +279,31 @@ fn views_survive_the_packed_state_of_another_instance() {
     assert_eq!(order(&client), order(&server));
     assert_eq!(client.read::<(&Place, &Sprite)>().filter(|(place, sprite)| place.0 == sprite.0).count(), 6_400);
 }
+
+#[test]
+fn a_lookup_finds_its_value_in_whichever_order_the_blocks_got_theirs() {
+    for blocks in [&[0, 1, 2][..], &[0, 2, 1], &[2, 1, 0], &[0, 2], &[1]] {
+        let mut game = Game::new();
+        let entities = game.spawn_batch((0..3 * 64).map(Place));
+        let empty = game.snapshot();
+        let moving: Vec<u32> = blocks.iter().flat_map(|block| block * 64..block * 64 + 40).collect();
+        moving.iter().for_each(|&nth| game.add(entities[nth as usize], Speed(nth)));
+        let check = |game: &Game| {
+            for (nth, &entity) in (0..).zip(&entities) {
+                assert_eq!(game.get::<Speed>(entity), moving.contains(&nth).then_some(&Speed(nth)), "{blocks:?}");
+            }
+        };
+        check(&game);
+
+        let filled = game.snapshot();
+        game.restore(&empty);
+        game.restore(&filled);
+        check(&game);
+        game.shrink_to_fit();
+        check(&game);
+        pack_some(&mut game, 30);
+        check(&game);
+        pack(&mut game);
+        check(&game);
+    }
+}
