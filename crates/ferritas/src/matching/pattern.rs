@@ -1,7 +1,5 @@
 //! The untyped core of a matcher: AND, OR and AND-NOT over masks.
 
-use core::ops::{BitAnd, BitOr};
-
 use smallvec::SmallVec;
 
 use crate::schema::{ComponentInfo, RawEntity, Role};
@@ -44,47 +42,11 @@ impl Term {
     }
 }
 
-/// A set of slots or blocks: one mask, or those of many blocks.
-pub(crate) trait Set: BitAnd<Output = Self> + BitOr<Output = Self> + Sized {
-    const EMPTY: Self;
-}
-
-impl Set for u64 {
-    const EMPTY: Self = 0;
-}
-
-/// The masks of the blocks of one summary word.
-struct Masks([u64; BLOCK]);
-
-impl Set for Masks {
-    const EMPTY: Self = Self([0; BLOCK]);
-}
-
-impl BitAnd for Masks {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(mut self, other: Self) -> Self {
-        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own &= other);
-        self
-    }
-}
-
-impl BitOr for Masks {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(mut self, other: Self) -> Self {
-        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own |= other);
-        self
-    }
-}
-
 /// Those of `among` that meet every term, given those that meet each.
 #[inline(always)]
-pub(crate) fn meeting_all<S: Set>(terms: &[Term], mut among: S, meeting: &impl Fn(Term) -> S) -> S {
+pub(crate) fn meeting_all(terms: &[Term], mut among: u64, meeting: &impl Fn(Term) -> u64) -> u64 {
     for &term in terms {
-        among = among & meeting(term);
+        among &= meeting(term);
     }
     among
 }
@@ -188,11 +150,11 @@ impl Pattern {
 
     /// Those of `among` that match, given those that meet each term.
     #[inline(always)]
-    pub(crate) fn select<S: Set>(&self, among: S, meeting: impl Fn(Term) -> S) -> S {
+    pub(crate) fn select(&self, among: u64, meeting: impl Fn(Term) -> u64) -> u64 {
         let mut selected = meeting_all(&self.terms, among, &meeting);
         for set in &self.any {
-            let any = set.iter().fold(S::EMPTY, |any, &column| any | meeting(Term { excluded: false, column }));
-            selected = selected & any;
+            let any = set.iter().fold(0, |any, &column| any | meeting(Term { excluded: false, column }));
+            selected &= any;
         }
         selected
     }
@@ -248,13 +210,20 @@ impl Pattern {
         if self.needs_live() {
             ones(word, candidates).for_each(|block| members[block % BLOCK] = storage.slots.live(block));
         }
-        let meeting = |term: Term| {
-            let masks = storage.column(term.column()).pages().masks.get(word * BLOCK..).unwrap_or_default();
-            let mut meeting = [term.met_by(0); BLOCK];
-            meeting.iter_mut().zip(masks).for_each(|(meeting, &mask)| *meeting = term.met_by(mask));
-            Masks(meeting)
-        };
-        self.select(Masks(members), meeting).0
+        let masks = |column| storage.column(column).pages().masks.get(word * BLOCK..).unwrap_or_default();
+        for term in &self.terms {
+            let masks = masks(term.column());
+            members.iter_mut().zip(masks).for_each(|(members, &mask)| *members &= term.met_by(mask));
+            members.iter_mut().skip(masks.len()).for_each(|members| *members &= term.met_by(0));
+        }
+        for set in &self.any {
+            let mut any = [0; BLOCK];
+            for &column in set {
+                any.iter_mut().zip(masks(column.into())).for_each(|(any, mask)| *any |= mask);
+            }
+            members.iter_mut().zip(any).for_each(|(members, any)| *members &= any);
+        }
+        members
     }
 
     /// The blocks of one summary word that may have members.

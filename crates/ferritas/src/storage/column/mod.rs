@@ -249,11 +249,14 @@ impl Column {
     #[cfg(feature = "persist")]
     #[inline(always)]
     pub(in crate::storage) unsafe fn occupy_beside_others(&mut self, slot: Slot, size: usize) -> Option<*mut u8> {
+        const BYTES_AHEAD: usize = 256;
         let mask = self.masks.get_mut(slot.block()).filter(|mask| **mask != 0)?;
         // SAFETY: `starts` is as long as `masks`.
         let place =
             address(self.arena.buffer.base(), unsafe { *self.starts.get_unchecked(slot.block()) }, slot.offset(), size);
         *mask |= slot.bit();
+        // The next entities get the slots that follow, and their stores would each wait for memory in turn.
+        prefetch(place.wrapping_add(BYTES_AHEAD));
         // SAFETY: it points into the arena.
         unsafe { core::hint::assert_unchecked(!place.is_null()) };
         Some(place)
