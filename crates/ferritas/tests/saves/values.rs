@@ -180,7 +180,14 @@ fn the_deepest_value_with_the_longest_escapes_comes_back_within_a_small_stack() 
         let value = (0..100).fold(Rooms(None), |inner, _| Rooms(Some([(None, inner)].into())));
         FORMATS.into_iter().for_each(|format| assert!(rooms(value.clone(), format).unwrap() == value));
     };
-    std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
+    // Debug info, which CI turns off, enlarges every unoptimised frame.
+    let has_large_frames = cfg!(debug_assertions) && option_env!("CARGO_PROFILE_DEV_DEBUG") != Some("0");
+    std::thread::Builder::new()
+        .stack_size(if has_large_frames { 2 << 20 } else { 1 << 20 })
+        .spawn(test)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
